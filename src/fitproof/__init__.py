@@ -1,0 +1,50 @@
+"""Least-squares formulas: derived, proved, typeset and ready to import.
+
+Names load on first use, so that importing a solver or asking for `--help` does not pay for SymPy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fitproof.api.auditing import audit as audit
+    from fitproof.api.deriving import Derivation as Derivation
+    from fitproof.api.deriving import derive as derive
+    from fitproof.api.fitting import fit as fit
+    from fitproof.api.fitting import solve_exact as solve_exact
+    from fitproof.api.plotting import plot as plot
+    from fitproof.api.verifying import verify as verify
+    from fitproof.model import Model as Model
+    from fitproof.model import ModelError as ModelError
+    from fitproof.runtime import Fit as Fit
+    from fitproof.runtime import FitError as FitError
+    from fitproof.runtime import Fits as Fits
+    from fitproof.runtime import Sums as Sums
+
+_HOMES = {
+    "audit": "api.auditing",
+    "Derivation": "api.deriving",
+    "derive": "api.deriving",
+    "fit": "api.fitting",
+    "solve_exact": "api.fitting",
+    "plot": "api.plotting",
+    "verify": "api.verifying",
+    "Model": "model",
+    "ModelError": "model",
+    "Fit": "runtime",
+    "FitError": "runtime",
+    "Fits": "runtime",
+    "Sums": "runtime",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fitproof' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"fitproof.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Derivations and fits as Markdown, LaTeX, terminal text and plots."""

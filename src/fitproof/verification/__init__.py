@@ -1,0 +1,1 @@
+"""The exact reference solution, and the checks of steps, claims and functions."""
