@@ -1,0 +1,7 @@
+"""`python -m fitproof`."""
+
+import sys
+
+from fitproof.cli import main
+
+sys.exit(main())
