@@ -1,0 +1,38 @@
+"""The error for text that is no valid model or claim, and the limits that it enforces."""
+
+import unicodedata
+from collections.abc import Iterable
+
+MAX_PARAMETERS = 64
+MAX_CHARACTERS = 10_000
+MAX_NESTING = 50
+MAX_POWER = 40
+MAX_TERMS = 10_000
+MAX_DIGITS = 1_000
+MAX_EXPONENT = 1_000
+
+_CONTEXT = 40  # characters shown on each side of the place
+
+
+class ModelError(ValueError):
+    """A model or claim cannot be read as written. The message points at the place and offers the mend."""
+
+    @classmethod
+    def at(cls, text: str, start: int, end: int, message: str) -> "ModelError":
+        """Return an error that shows `text` with a marker under `text[start:end]`."""
+        text = "".join(c if c.isprintable() else " " for c in text)
+        end = min(end, start + _CONTEXT)
+        before = ("..." if start > _CONTEXT else "") + text[max(0, start - _CONTEXT) : start]
+        after = text[end : end + _CONTEXT] + ("..." if len(text) > end + _CONTEXT else "")
+        marker = " " * _width(before) + "^" * max(1, _width(text[start:end]))
+        return cls(f"{message}\n    {before}{text[start:end]}{after}\n    {marker}")
+
+
+def listed(words: Iterable[str]) -> str:
+    """Join words as a sentence does: `a, b and c`."""
+    *rest, last = words
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text if not unicodedata.combining(c))
