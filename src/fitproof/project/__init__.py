@@ -1,0 +1,1 @@
+"""Project files, the build, the MkDocs plugin, and writing their output safely."""

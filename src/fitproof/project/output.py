@@ -1,0 +1,167 @@
+"""Writing a set of files into a folder: all or nothing, and never over a file that is not ours.
+
+A record in the folder holds the hash of each file that was written. A file is ours while it still has that hash.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path, PurePath
+from typing import Any
+
+_STAGING = ".fitproof-staging"
+_STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class OutputError(ValueError):
+    """The output cannot be written without harming something that is there."""
+
+
+class Output:
+    """A folder that one command writes to. Get it from `output_folder`.
+
+    Attributes:
+        notes: What the command stored with its last output.
+    """
+
+    def __init__(self, folder: Path, command: str) -> None:
+        self.folder, self._record = folder, f".fitproof-{command}.json"
+        self.notes: dict[str, Any] = {}
+        self._hashes: dict[str, list[str]] = {}
+        path = folder / self._record
+        try:
+            if path.exists():
+                record = json.loads(path.read_bytes())
+                self.notes = dict(record["notes"])
+                self._hashes = {name: list(hashes) for name, hashes in record["files"].items() if _inside(name)}
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise OutputError(
+                f"{path}, the record of what fitproof wrote, is damaged. Restore it, or choose another folder."
+            ) from None
+
+    def write(self, files: Mapping[str, str | bytes], notes: Mapping[str, Any] | None = None) -> None:
+        """Make `files` the command's whole output, and remove what is left of its earlier one."""
+        contents = {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
+        wanted = {name: _hash(content) for name, content in contents.items()}
+        found = {name: self._found(name) for name in {*wanted, *self._hashes}}
+        ours = {name for name, hashes in self._hashes.items() if found[name] in hashes}
+        changed = [name for name in wanted if found[name] != wanted[name]]
+        if blocked := [name for name in changed if found[name] and name not in ours]:
+            why = "has changed since fitproof wrote it" if blocked[0] in self._hashes else "was not written by fitproof"
+            more = f" (and {len(blocked) - 1} more in its way)" if blocked[1:] else ""
+            raise OutputError(
+                f"Nothing was written: {self.folder / blocked[0]} {why}{more}. Move it away, or choose another folder."
+            )
+        stale = sorted(ours - wanted.keys())
+
+        # While files are swapped the record owns both versions, so the next run can mend even a power cut.
+        after = {name: [wanted[name]] for name in (*changed, *(ours & wanted.keys()))}
+        during = after | {name: [found[name], *after.get(name, ())] for name in ours}
+        steps: list[tuple[str, bytes | None]] = [
+            (self._record, _record(during, self.notes)),
+            *((name, None) for name in stale),
+            *((name, contents[name]) for name in changed),
+            (self._record, _record(after, notes or {})),
+        ]
+        self._apply(steps)
+        for name in stale:
+            with suppress(OSError):
+                os.removedirs((self.folder / name).parent)  # stops at the first folder that is not empty
+
+    def _found(self, name: str) -> str:
+        """Return the hash of what stands at a name: empty for nothing, and no hash at all for a link or a folder."""
+        path = self.folder / name
+        if path.is_file() and not path.is_symlink():
+            return _hash(path.read_bytes())
+        return "other" if os.path.lexists(path) else ""
+
+    def _apply(self, steps: list[tuple[str, bytes | None]]) -> None:
+        """Put each content in place, or remove the file for None. All that needs room on the disk is done first."""
+        staging = self.folder / _STAGING
+        shutil.rmtree(staging, ignore_errors=True)  # left by a run that was killed
+        try:
+            staging.mkdir()
+            for number, (_, content) in enumerate(steps):
+                if content is not None:
+                    (staging / f"{number}.new").write_bytes(content)
+            with _uninterrupted(), ExitStack() as undo:
+                for number, (name, content) in enumerate(steps):
+                    target = self.folder / name
+                    _make_folders(target.parent, undo)
+                    if target.exists():
+                        _move(target, staging / f"{number}.old", undo)
+                    if content is not None:
+                        _move(staging / f"{number}.new", target, undo)
+                undo.pop_all()
+                shutil.rmtree(staging, ignore_errors=True)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self.folder)) from error  # not the staging file's name
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+@contextmanager
+def output_folder(folder: Path, command: str) -> Iterator[Output]:
+    """Open a folder for one command's output. Other runs wait their turn, and a new folder stays only if filled."""
+    if folder.exists() and not folder.is_dir():
+        raise OutputError(f"{folder} is a file. Name a folder for the output.")
+    with ExitStack() as stack:
+        _make_folders(folder, stack)
+        if sys.platform != "win32":
+            import fcntl
+
+            handle = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, handle)
+            with suppress(OSError):  # some network file systems have no locks
+                fcntl.flock(handle, fcntl.LOCK_EX)
+        yield Output(folder, command)
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _inside(name: str) -> bool:
+    return not PurePath(name).anchor and ".." not in PurePath(name).parts
+
+
+def _record(hashes: Mapping[str, list[str]], notes: Mapping[str, Any]) -> bytes:
+    return (json.dumps({"files": dict(sorted(hashes.items())), "notes": notes}, indent=1) + "\n").encode()
+
+
+def _move(source: Path, target: Path, undo: ExitStack) -> None:
+    os.replace(source, target)
+    undo.callback(os.replace, target, source)
+
+
+def _make_folders(folder: Path, undo: ExitStack) -> None:
+    for path in reversed([folder, *folder.parents]):
+        if not path.is_dir():
+            path.mkdir(exist_ok=True)
+            undo.callback(_remove_if_empty, path)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C and requests to terminate until the block is over."""
+    held: list[int] = []
+    stops = _STOPS if threading.current_thread() is threading.main_thread() else []
+    handlers = {stop: signal.signal(stop, lambda number, _: held.append(number)) for stop in stops}
+    try:
+        yield
+    finally:
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
+        for number in held[:1]:
+            signal.raise_signal(number)
