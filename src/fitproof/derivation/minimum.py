@@ -1,0 +1,99 @@
+"""Why the solution of the normal equations is the minimum, and when it is the only one."""
+
+from fitproof.derivation import formulas as f
+from fitproof.derivation.atoms import UNKNOWN, added
+from fitproof.derivation.centring import Centring
+from fitproof.derivation.problem import Problem, System
+from fitproof.derivation.record import Move, Step, Text, equal, listing, say
+from fitproof.model.tree import Node
+
+
+def minimum(problem: Problem, function: Node) -> Step:
+    """Move the parameters away from the solution, and see what that adds to the squared error."""
+    model, atoms = problem.model, problem.atoms
+    shifts = dict(zip(model.params, problem.letters.several("hδκ", len(model.params)), strict=True))
+    for shift in shifts.values():
+        atoms.new(shift, f.name(shift), UNKNOWN)
+    params, moved = list(map(f.name, shifts)), list(map(f.name, shifts.values()))
+    change = f.add(*problem.combination(moved, list(problem.terms.values())))
+    squares = f.total(f.mul(atoms.node(problem.weight), f.power(change, 2)), True)
+    curvature = added(
+        {tuple(sorted((shifts.get(key, key), power) for key, power in monomial)): coefficient}
+        for monomial, coefficient in problem.penalty.items()
+        if sum(power for key, power in monomial if key in shifts) == 2
+    )
+    there = f.apply("at", function, *map(f.add, params, moved))
+    equation = equal(
+        f.add(there, f.neg(f.apply("at", function, *params))),
+        f.add(squares, atoms.node(curvature)),
+        because=f.add(*(f.mul(f.name(shift), Node("gradient", value=param)) for param, shift in shifts.items())),
+    )
+    reason = say(
+        "A flat point might be a maximum or a saddle. So step away from the solution by {}, and multiply out. "
+        "What is linear in the step is a derivative, and so is zero. That leaves",
+        listing(moved),
+    )
+    ending: Text = ()
+    if model.constraints:
+        ending += say(
+            "For a step that keeps to the constraints, the change in {} is that of the squared error. ", function
+        )
+    if curvature:
+        ending += say(
+            "The sum of squares is never negative, so this is a minimum unless the penalty's part outweighs it. "
+            "A negative penalty can do that; the point is then a saddle, and solvers refuse it."
+        )
+    else:
+        weights = ", as no weight is" if model.weight else ""
+        ending += say(f"A sum of squares is never negative{weights}. So no step makes the fit better.")
+    moves = (Move(reason, (equation,)), Move(ending))
+    return Step("See that it is the minimum", moves, "the change is multiplied out for an arbitrary step")
+
+
+def uniqueness(problem: Problem, system: System, determinant: Node | None, centring: Centring | None) -> Step:
+    """Say when every step makes the fit worse."""
+    model, node = problem.model, problem.atoms.node
+    allowed = "step that keeps to the constraints" if model.constraints else "step"
+    where = " on those steps" if model.constraints else ""
+    text = say(
+        f"The best fit is unique exactly when every {allowed} makes that change positive: the matrix of the "
+        f"parameters must be positive definite{where}."
+    )
+    points = "points of positive weight" if problem.weighted else "points"
+    if not problem.outside:
+        text += _independent(problem, points)
+    if not determinant:
+        return Step("See when it is unique", (Move(text),), "it follows from the step before")
+
+    # With one direction left free, or none that can curve downwards, the determinant alone decides.
+    free = len(model.params) - len(model.constraints) - bool(centring)
+    if not model.penalty or free <= 1:
+        text += say(" In one number: {} must be positive.", determinant)
+    else:
+        text += say(" For that {} must be positive, though with a penalty this alone is not enough.", determinant)
+    if centring and centring.system and len(centring.system.unknowns) <= 2:
+        rest = node(centring.system.closed[1])
+        own = system.matrix[(k := model.params.index(centring.intercept))][k]
+        move = Move(text + say(" In centred sums it is"), (equal(determinant, f.mul(node(own), rest)),))
+    elif len(problem.unknowns) == 1:
+        move = Move(text + say(" Here it is"), (equal(determinant, node(system.closed[1])),))
+    else:
+        return Step("See when it is unique", (Move(text),), "it follows from the step before and the determinant")
+    return Step("See when it is unique", (move,), "the determinant is multiplied out in both forms")
+
+
+def _independent(problem: Problem, points: str) -> Text:
+    """Say what it takes for the terms to be linearly independent on the data."""
+    terms = list(problem.terms.values())
+    monomials = [monomial for term in terms for monomial in term]
+    keys = {key for monomial in monomials for key, _ in monomial}
+    degrees = sorted(sum(power for _, power in monomial) for monomial in monomials)
+    if degrees == [0]:
+        return say(f" That holds as soon as there are any {points}.")
+    if len(keys) == 1 and degrees == list(range(len(terms))):  # Vandermonde's matrix
+        base = problem.atoms[keys.pop()].node
+        return say(f" That is so when the {points} have at least {len(terms)} different values of {{}}.", base)
+    columns = list(map(problem.atoms.node, terms))
+    if len(terms) == 1:
+        return say(f" That is so unless {{}} is zero at all the {points}.", columns[0])
+    return say(f" That is so unless some combination of {{}} is zero at all the {points}.", listing(columns))

@@ -1,0 +1,124 @@
+"""A derivation as data. The checker, the renderers and the generator each read it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+import sympy
+
+from fitproof.derivation.algebra import Algebra
+from fitproof.model import Model
+from fitproof.model.tree import Node
+
+Text = tuple[str | Node, ...]  # words, with formulas among them
+
+
+@dataclass(frozen=True)
+class Equation:
+    """Formulas that are all equal, for any data and any values of the parameters unless `because` is given.
+
+    Attributes:
+        sides: The formulas, as `derivation.formulas` describes them.
+        defines: The first side is a new letter, which stands for the second from here on.
+        because: The last equality holds at the best fit only. This is the difference of its sides, written in the
+            gradient of the squared error, so that the checker can see that it vanishes there.
+        on_data: There is no identity in the sums to prove, so it is checked on concrete data alone.
+    """
+
+    sides: tuple[Node, ...]
+    defines: bool = False
+    because: Node | None = None
+    on_data: bool = False
+
+
+@dataclass(frozen=True)
+class Move:
+    """A sentence, and the equations that it leads to."""
+
+    reason: Text
+    equations: tuple[Equation, ...] = ()
+
+
+@dataclass(frozen=True)
+class Step:
+    """The moves towards one goal. `lemmas` are checked with them but not printed; `check` says what the check is."""
+
+    title: str
+    moves: tuple[Move, ...]
+    check: str
+    lemmas: tuple[Equation, ...] = ()
+
+    @property
+    def equations(self) -> tuple[Equation, ...]:
+        """Every equation of the step, in order."""
+        return (*(equation for move in self.moves for equation in move.equations), *self.lemmas)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Record:
+    """The derivation of one model.
+
+    Attributes:
+        steps: The steps, in order.
+        unknowns: The parameters, then a Lagrange multiplier for each constraint.
+        letters: The letters for the number of points and for the index of a point.
+        system: The normal equations as a printed matrix equation.
+        forms: The ways to the answer, by name: those of "raw sums", "centred sums", "covariance over variance",
+            "normal equations" and "pseudoinverse" that the model has in closed form. Each is a list of checked
+            equations of the steps, whose first side is computed from its last, in order.
+        algebra: The SymPy symbols of the remaining attributes, which are what solvers are generated from.
+        matrix: M of the normal equations M·z = v, where z holds the unknowns.
+        vector: Their right side, v.
+        numerators: z times `determinant`, or None past four unknowns.
+        determinant: The determinant of M, with its sign changed once for each constraint, or None likewise.
+    """
+
+    model: Model
+    steps: tuple[Step, ...]
+    unknowns: tuple[str, ...]
+    letters: tuple[str, str]
+    system: Equation
+    forms: dict[str, tuple[Equation, ...]]
+    algebra: Algebra
+    matrix: sympy.ImmutableMatrix
+    vector: sympy.ImmutableMatrix
+    numerators: tuple[sympy.Expr, ...] | None
+    determinant: sympy.Expr | None
+
+    @property
+    def symbols(self) -> dict[str, sympy.Symbol]:
+        """A SymPy symbol for every parameter, variable, constant and factor text."""
+        return self.algebra.symbols
+
+    @property
+    def equations(self) -> Iterator[Equation]:
+        """Every equation of every step."""
+        return (equation for step in self.steps for equation in step.equations)
+
+    @property
+    def definitions(self) -> dict[Node, Node]:
+        """What each of the page's own letters stands for."""
+        return {equation.sides[0]: equation.sides[1] for equation in self.equations if equation.defines}
+
+
+def say(template: str, *formulas: Node | Text) -> Text:
+    """Put formulas, or other text, in the places of `{}`."""
+    parts = chain.from_iterable(zip_longest(template.split("{}"), formulas))
+    return tuple(piece for part in parts if part for piece in (part if isinstance(part, tuple) else (part,)))
+
+
+def listing(formulas: list[Node]) -> Text:
+    """List formulas as a sentence does, leaving out the middle of a long list."""
+    if len(formulas) > 6:
+        return say("{}, {}, …, {}", *formulas[:2], formulas[-1])
+    return say(", ".join(["{}"] * (len(formulas) - 1)) + " and {}" if formulas[1:] else "{}", *formulas)
+
+
+def equal(*sides: Node, because: Node | None = None) -> Equation:
+    """Return the equation of these sides."""
+    return Equation(sides, because=because)
+
+
+def define(*sides: Node) -> Equation:
+    """Return the definition of the first side."""
+    return Equation(sides, defines=True)
