@@ -1,0 +1,70 @@
+"""A column of exact decimal numbers, held in arrays."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from .ratio import nearest
+
+ROUNDED_DIGITS = 16  # a decimal fraction this long is taken to be a float that was printed
+
+_POWERS = np.array([float(10**k) for k in range(23)])  # all exact
+
+
+@dataclass(frozen=True, eq=False)
+class Decimals:
+    """The numbers `digits * 10**exponents`. Solvers take it as a column, and never round it.
+
+    `digits` holds int64, uint64 or Python integers.
+    """
+
+    digits: np.ndarray
+    exponents: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.digits)
+
+    def __getitem__(self, rows: Any) -> "Decimals":
+        return Decimals(self.digits[rows], self.exponents[rows])
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.digits.shape
+
+    def floats(self) -> np.ndarray:
+        """Return the nearest float64 to each number."""
+        # One operation on two exact floats rounds once; the rest goes through Python's integers.
+        easy = (self.digits < 2**53) & (self.digits > -(2**53)) & (np.abs(self.exponents) < len(_POWERS))
+        digits, powers = np.where(easy, self.digits, 0).astype(float), _POWERS[np.abs(self.exponents) * easy]
+        values = np.where(self.exponents < 0, digits / powers, digits * powers)
+        hard = zip(self.digits[~easy].tolist(), self.exponents[~easy].tolist(), strict=True)
+        values[~easy] = [nearest(d, 10**-e) if e < 0 else nearest(d * 10**e, 1) for d, e in hard]
+        return values
+
+    def fractions(self) -> list[Fraction]:
+        """Return each number exactly."""
+        whole, scale = self.integers()
+        return [Fraction(value, scale) for value in whole]
+
+    def integers(self) -> tuple[list[int], int]:
+        """Return integers, and the power of ten to divide them by."""
+        steps, powers, scale = self.alignment()
+        return (self.digits.astype(object) * powers[steps]).tolist(), scale
+
+    def alignment(self) -> tuple[np.ndarray, np.ndarray, int]:
+        """Return steps, powers and a scale such that the numbers are `digits * powers[steps] / scale`."""
+        low = int(self.exponents.min(initial=0))
+        steps = self.exponents.astype(np.intp) - low
+        return steps, np.array([10**k for k in range(int(steps.max(initial=0)) + 1)], dtype=object), 10**-low
+
+    def is_rounded(self) -> bool:
+        """Tell whether any number has a fraction and so many digits that it is probably a printed float."""
+        limit = 10 ** (ROUNDED_DIGITS - 1)
+        rest = self
+        while len(rest := rest[((rest.digits >= limit) | (rest.digits <= -limit)) & (rest.exponents < 0)]):
+            if (rest.digits[:64] % 10).any() or (rest.digits % 10).any():
+                return True
+            rest = Decimals(rest.digits // 10, rest.exponents + 1)
+        return False

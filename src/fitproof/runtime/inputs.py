@@ -1,0 +1,190 @@
+"""Turn what users pass into columns, without rounding anything."""
+
+import datetime
+import math
+from collections.abc import Iterable, Mapping, Set
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .decimals import ROUNDED_DIGITS, Decimals
+from .errors import FitError
+from .ratio import nearest
+
+Column: TypeAlias = Any  # a sequence, array, series or Decimals
+Number: TypeAlias = int | float | Fraction | Decimal | str
+NanPolicy: TypeAlias = Literal["raise", "omit"]
+
+ROUNDOFF = 2.0**-53
+MAX_DIGITS = MAX_EXPONENT = 1000
+FLOAT, INTEGER = np.dtype(np.float64), np.dtype(np.int64)
+
+_DATES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
+_DATE_ADVICE = " Turn it into numbers in the unit you want, such as (t - t[0]) / numpy.timedelta64(1, 'D') for days."
+_SAFELY_WHOLE = 2.0**40  # below this, an integer that passes for a float loses nothing, and is not judged as rounded
+
+
+class Cells(NamedTuple):
+    """A column as it was given. Large arrays are converted only a block at a time."""
+
+    values: Any  # a numeric array; an object array of int, Fraction, and float (NaN: missing); or Decimals
+    masked: np.ndarray | None
+    roundoff: float  # the relative error that the values may have suffered before we saw them
+
+    def take(self, rows: Any) -> "Cells":
+        """Return some rows, flat, as float64, int64, objects or Decimals."""
+        values = self.values[rows]
+        if not isinstance(values, Decimals):
+            kind = values.dtype.kind
+            if kind == "u" and values.max(initial=0) >= 2**63:
+                values = values.astype(object)
+            elif kind != "O":
+                values = values.astype(FLOAT if kind == "f" else INTEGER, copy=False)
+            values = values.reshape(-1)
+        return Cells(values, None if self.masked is None else self.masked[rows].reshape(-1), self.roundoff)
+
+
+def read(column: Column, name: str) -> Cells:
+    """Return the cells of a column of any shape."""
+    if type(column) is np.ndarray and column.dtype is FLOAT:
+        return Cells(column, None, ROUNDOFF)
+    if isinstance(column, Decimals):
+        return Cells(column, None, ROUNDOFF * column.is_rounded())
+    masked = None
+    if not hasattr(column, "__array__"):
+        column = _from_python(column, name)
+    if hasattr(column, "_mask") and isinstance(column, np.ma.MaskedArray):
+        masked, column = np.ma.getmaskarray(column) if np.ma.is_masked(column) else None, column.data
+    values = np.asarray(column)
+    kind = values.dtype.kind
+    if kind == "f" and not isinstance(column, np.ndarray | np.generic) and _were_integers(column, values):
+        values, kind = np.array(column.to_list(), dtype=object), "O"
+    if kind in "mM":
+        raise FitError(f"{name} holds dates or durations.{_DATE_ADVICE}")
+    if kind in "iub":
+        return Cells(values, masked, 0.0)
+    if kind == "f" and values.itemsize <= 8:
+        return Cells(values, masked, float(np.finfo(values.dtype).eps) / 2)
+    return _from_objects(values, masked, name)
+
+
+def read_flat(columns: Iterable[Column], names: tuple[str, ...]) -> list[Cells]:
+    """Read one-dimensional columns of equal length. An n×1 column counts as one-dimensional."""
+    table = list(map(read, columns, names))
+    shape = table[0].values.shape
+    if len(shape) == 1 and all(cells.values.shape == shape for cells in table):
+        return table
+    for place, (name, (values, masked, roundoff)) in enumerate(zip(names, table, strict=True)):
+        if values.shape[1:] == (1,):
+            table[place] = Cells(values[:, 0], None if masked is None else masked[:, 0], roundoff)
+        elif len(values.shape) != 1:
+            found = (
+                f"has the shape {values.shape}; for many fits, use fit_many" if values.shape else "is a single value"
+            )
+            raise FitError(f"{name} must be one column of numbers, but {found}.")
+    same_length(dict(zip(names, (len(cells.values) for cells in table), strict=True)))
+    return table
+
+
+def same_length(lengths: Mapping[str, int]) -> None:
+    """Refuse columns of unequal lengths."""
+    if len(set(lengths.values())) > 1:
+        raise FitError(f"The columns have unequal lengths: {', '.join(f'{k} has {n}' for k, n in lengths.items())}.")
+
+
+def constant(value: Number, name: str) -> Fraction:
+    """Return the exact value of a constant."""
+    cells = read(value if hasattr(value, "__array__") else np.array(value, dtype=object), name)
+    number = cells.values.item() if cells.values.size == 1 and cells.masked is None else math.nan
+    if isinstance(number, float) and not math.isfinite(number):
+        raise FitError(f"The constant {name} must be one finite number, not {str(value)[:40]}.")
+    return Fraction(number)
+
+
+def floats(values: Any) -> np.ndarray:
+    """Return a block's values as the nearest float64, contiguous."""
+    if isinstance(values, Decimals):
+        return values.floats()
+    if values.dtype == object:
+        return np.array([v if isinstance(v, float) else nearest(*v.as_integer_ratio()) for v in values.tolist()], FLOAT)
+    return np.ascontiguousarray(values, FLOAT)
+
+
+def _were_integers(series: Any, values: np.ndarray) -> bool:
+    """Data frames hand over integers with nulls as floats, which rounds the large ones."""
+    return "int" in str(getattr(series, "dtype", "")).lower() and not _modest(values)
+
+
+def _from_python(column: Any, name: str) -> np.ndarray:
+    """NumPy's own guess would round large integers beside floats, spell floats beside text, and drop masks."""
+    if isinstance(column, Mapping | Set):
+        raise FitError(f"{name} must be a sequence of numbers, not a {type(column).__name__}.")
+    if isinstance(column, str | bytes) or not isinstance(column, Iterable):
+        return np.array(column, dtype=object)
+    items = column if isinstance(column, list | tuple) else list(column)
+    types = set(map(type, items))
+    if types <= {int, float, np.float64} or len(types) == 1 and isinstance(items[0], np.number):
+        values = np.array(items)
+        if int not in types or values.dtype.kind == "i" or values.dtype.kind == "f" and _modest(values):
+            return values
+    elif all(issubclass(kind, list | tuple | np.ndarray) for kind in types) and getattr(items[0], "ndim", 1):
+        rows = [item if isinstance(item, np.ndarray) else _from_python(item, name) for item in items]
+        if len({row.shape for row in rows}) > 1:
+            raise FitError(f"The rows of {name} have unequal lengths. For fits of unequal sizes, use fit_groups.")
+        if len({row.dtype for row in rows}) > 1:
+            rows = [row.astype(object) for row in rows]
+        return np.ma.stack(rows) if any(hasattr(row, "_mask") for row in rows) else np.stack(rows)
+    return np.fromiter(items, dtype=object, count=len(items))
+
+
+def _modest(values: np.ndarray) -> bool:
+    return not (np.abs(values) > _SAFELY_WHOLE).any()
+
+
+def _from_objects(values: np.ndarray, masked: np.ndarray | None, name: str) -> Cells:
+    hidden = np.zeros(values.shape, bool) if masked is None else masked.copy()
+    numbers, roundoff = np.zeros(values.size, dtype=object), 0.0
+    for row, (cell, skip) in enumerate(zip(values.flat, hidden.reshape(-1).tolist(), strict=True)):
+        if skip or type(cell).__name__ == "MaskedConstant":
+            hidden.flat[row] = True
+            continue
+        try:
+            numbers[row], error = _number(cell)
+        except FitError as cause:
+            found = f"{name} is {str(cell)[:40]!r}"
+            raise (FitError(found, row, str(cause)) if values.ndim else FitError(f"{found}{cause}")) from None
+        roundoff = max(roundoff, error)
+    return Cells(numbers.reshape(values.shape), hidden if hidden.any() else None, roundoff)
+
+
+def _number(cell: Any) -> tuple[int | float | Fraction, float]:
+    """Return a cell's exact value, and its roundoff."""
+    if isinstance(cell, _DATES):
+        raise FitError(f", a date or duration.{_DATE_ADVICE}")
+    if isinstance(cell, int | np.integer | np.bool_):
+        return int(cell), 0.0
+    if cell is None or type(cell).__name__ == "NAType":
+        return math.nan, 0.0
+    if isinstance(cell, float | np.floating):
+        if not -math.inf < cell < math.inf:
+            return float(cell), 0.0
+        if isinstance(cell, float):
+            return float(cell), ROUNDOFF
+        return Fraction(*cell.as_integer_ratio()), float(np.finfo(type(cell)).eps) / 2
+    try:
+        if isinstance(cell, str):
+            top, slash, bottom = cell.replace("−", "-").partition("/")
+            cell = Fraction(int(top), int(bottom)) if slash else Decimal(top)
+        if not isinstance(cell, Decimal):
+            return Fraction(int(cell.numerator), int(cell.denominator)), 0.0
+    except (AttributeError, InvalidOperation, ValueError, ZeroDivisionError):
+        raise FitError(", which is not a real number.") from None
+    _, digits, exponent = cell.as_tuple()
+    if isinstance(exponent, str):
+        return float(cell) if cell.is_infinite() else math.nan, 0.0
+    if len(digits) > MAX_DIGITS or min(abs(exponent), abs(cell.adjusted())) > MAX_EXPONENT:
+        raise FitError(f", past the limit of {MAX_DIGITS:,} digits and an exponent of ±{MAX_EXPONENT:,}.")
+    number = Fraction(cell)
+    return number, ROUNDOFF * (number.denominator > 1 and any(digits[ROUNDED_DIGITS - 1 :]))

@@ -1,0 +1,33 @@
+"""Outputs and their standard errors by the delta method, from their rounded rational parts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .problem import Tables
+
+
+def finish_outputs(
+    tables: Tables, parts: Sequence[Any], deviations: Sequence[Any], shared: Sequence[Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return values and standard errors by name. The arguments are `Solution.output_parts`, rounded; for many fits, arrays.
+
+    An output's gradient is a sum of rational vectors, each times an irrational multiplier. Most have one such vector,
+    so that all the cancellation in gᵀ·C·g has been done exactly.
+    """
+    if not tables.output_values:
+        return {}, {}
+    errors, remaining = {}, iter(shared)
+    with np.errstate(all="ignore"):
+        values, multipliers = tables.output_values(*map(np.asarray, parts))
+        for name, group in tables.outputs.items():
+            spread = {i: multipliers[i] * np.asarray(deviations[i]) for i in group}
+            largest = np.max(np.abs(list(spread.values())), axis=0)  # scaling by it keeps the squares within float64
+            total = sum((value / largest) ** 2 for value in spread.values())
+            for i, j in ((i, j) for i in group for j in group if i < j):
+                both = np.hypot(deviations[i], deviations[j])
+                cross = 2 * next(remaining) * (multipliers[i] * both / largest) * (multipliers[j] * both / largest)
+                total = total + np.where(both == 0, 0, cross)
+            errors[name] = np.where((largest == 0) | np.isinf(largest), largest, largest * np.sqrt(np.abs(total)))
+    return dict(zip(tables.outputs, values, strict=True)), errors

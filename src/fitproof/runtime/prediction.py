@@ -1,0 +1,206 @@
+"""Evaluate a fitted curve from its exact parameters. The rounded ones do not reproduce a cubic in timestamps."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from .decimals import Decimals
+from .errors import FitError, joined
+from .inputs import Cells, read
+from .problem import Polynomial
+from .ratio import nearest, root
+from .screening import evaluate, not_finite
+from .solution import Solution
+from .summation import exact_values
+
+_BLOCK = 2**14
+_FEW_ROWS = 32
+_TOLERANCE = 4e-15  # of the largest value
+
+# For each thing done to the left side's variable: its inverse, and the slope of that at the inverse's value.
+_UNDO: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
+    "log": (np.exp, lambda y: y),
+    "log2": (np.exp2, lambda y: y * math.log(2)),
+    "log10": (lambda v: np.power(10.0, v), lambda y: y * math.log(10)),
+    "reciprocal": (lambda v: 1 / v, lambda y: y * y),
+}
+
+Evaluator = Callable[[Polynomial, Mapping[int, Any], int], np.ndarray]
+
+
+class Curve:
+    """The right side of a solved model, as a function of the user's variables."""
+
+    def __init__(self, solution: Solution) -> None:
+        self.solution, self.problem, self.tables = solution, solution.problem, solution.problem.tables
+        params = [Fraction(param.top, param.bottom) for param in solution.params]
+        offset = self.problem.polynomial(self.tables.offset)
+        self.right = _combine(zip([1, *params], [offset, *self.problem.terms], strict=True))
+
+    def fitted(self, columns: Sequence[Any], named: Mapping[str, Any]) -> Any:
+        return _plain(self._map(_accurate, self.right, self.tables.inputs, columns, named))
+
+    def residuals(self, columns: Sequence[Any], named: Mapping[str, Any]) -> Any:
+        tables = self.tables
+        residual = _combine([(1, self.problem.polynomial(tables.left)), (-1, self.right)])
+        names = [name for table in (tables.left, tables.offset, *tables.terms.values()) for m in table for name in m]
+        needed = {need for name in names for need in (tables.factors[name].needs if name in tables.factors else [name])}
+        return _plain(self._map(_accurate, residual, [v for v in tables.variables if v in needed], columns, named))
+
+    def predict(self, columns: Sequence[Any], named: Mapping[str, Any]) -> Any:
+        return _plain(self._undone(columns, named)[0])
+
+    def predict_stderr(self, columns: Sequence[Any], named: Mapping[str, Any]) -> Any:
+        slope, terms, unit = self._undone(columns, named)[1], self.problem.terms, self.solution.unit_variance
+        variance = _combine(
+            (entry, _times(first, second))
+            for first, row in zip(terms, self.solution.inverse, strict=True)
+            for second, entry in zip(terms, row, strict=True)
+        )
+
+        def deviation(polynomial: Polynomial, columns: Mapping[int, Any], rows: int) -> np.ndarray:
+            tops, bottom = exact_values(polynomial, columns, rows)
+            return np.array([root(top * unit.top, bottom * unit.bottom) for top in tops])
+
+        with np.errstate(all="ignore"):
+            return _plain(np.abs(slope) * self._map(deviation, variance, self.tables.inputs, columns, named))
+
+    def _undone(self, columns: Sequence[Any], named: Mapping[str, Any]) -> tuple[np.ndarray, Any]:
+        """The left side's variable, and its derivative by the fitted value."""
+        if not self.tables.response:
+            raise FitError(
+                f"Cannot predict from {self.tables.equation}: the left side is not one variable, or a log, root or "
+                "reciprocal of one, that the right side lacks. Use fitted() for the value of the right side."
+            )
+        values, slope = self._map(_accurate, self.right, self.tables.inputs, columns, named), 1.0
+        with np.errstate(all="ignore"):
+            for step in reversed(self.tables.response[1:]):
+                if step in _UNDO:
+                    values = _UNDO[step][0](values)
+                    slope = slope * _UNDO[step][1](values)
+                else:  # "root3": a root is never negative
+                    power, values = int(step.removeprefix("root")), np.where(values < 0, np.nan, values)
+                    values, slope = values**power, slope * power * values ** (power - 1)
+        return values, slope
+
+    def _map(
+        self, evaluator: Evaluator, polynomial: Polynomial, needed: Sequence[str], columns: Any, named: Any
+    ) -> np.ndarray:
+        """Evaluate at every point. Where an input is missing or a factor undefined, the result is NaN."""
+        table = self._bind(needed, columns, named)
+        try:
+            shape = np.broadcast_shapes(*(cells.values.shape for cells in table.values()))
+        except ValueError:
+            shapes = joined(f"{name} has {cells.values.shape}" for name, cells in table.items())
+            raise FitError(f"The inputs have unequal lengths: {shapes}.") from None
+        table = {name: _flat(cells, shape) for name, cells in table.items()}
+        used = {column: self.tables.columns[column] for monomial in polynomial for column in monomial}
+        result = np.full(math.prod(shape), np.nan)
+        for start in range(0, len(result), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            block = {name: cells.take(rows) for name, cells in table.items()}
+            values = evaluate(self.problem, {name: cells.values for name, cells in block.items()}, list(used.values()))
+            gaps = [where for column in values.values() for where in not_finite(column) or ()]
+            gaps += [cells.masked for cells in block.values() if cells.masked is not None]
+            good = ~np.logical_or.reduce(gaps) if gaps else slice(None)
+            inputs = {column: values[name][good] for column, name in used.items()}
+            result[rows][good] = evaluator(polynomial, inputs, len(result[rows][good]))
+        return result.reshape(shape)
+
+    def _bind(self, needed: Sequence[str], columns: Sequence[Any], named: Mapping[str, Any]) -> dict[str, Cells]:
+        variables, original = self.tables.variables, {safe: name for name, safe in self.tables.spellings.items()}
+        order = [*needed, *(name for name in variables if name not in needed and self.tables.weight and needed)]
+        given = dict(zip(order or variables, columns, strict=False))
+        given |= {name if name in variables else original.get(name, name): value for name, value in named.items()}
+        if len(given) < len(columns) + len(named) or not set(needed) <= given.keys() <= set(variables):
+            raise FitError(
+                f"Give one value or column for each of {joined(needed)}." if needed else "This takes no variables."
+            )
+        table = {name: read(given[name], name) for name in needed or given}
+        if any(len(cells.values.shape) == 1 for cells in table.values()):  # beside 1-D inputs, n×1 is 1-D too
+            table = {k: _flat(c, c.values.shape) if c.values.shape[1:] == (1,) else c for k, c in table.items()}
+        return table
+
+
+def _flat(cells: Cells, shape: tuple[int, ...]) -> Cells:
+    def spread(array: Any) -> Any:
+        return None if array is None else np.broadcast_to(array, shape).reshape(-1)
+
+    values = cells.values
+    values = (
+        Decimals(spread(values.digits), spread(values.exponents)) if isinstance(values, Decimals) else spread(values)
+    )
+    return Cells(values, spread(cells.masked), cells.roundoff)
+
+
+def _plain(values: Any) -> Any:
+    return values if np.ndim(values) else float(values)
+
+
+def _combine(parts: Iterable[tuple[Any, Polynomial]]) -> Polynomial:
+    total: Polynomial = defaultdict(Fraction)
+    for weight, polynomial in parts:
+        for monomial, coefficient in polynomial.items():
+            total[monomial] += weight * coefficient
+    return dict(total)
+
+
+def _times(left: Polynomial, right: Polynomial) -> Polynomial:
+    return _combine((c, {tuple(sorted(m + n)): d for n, d in right.items()}) for m, c in left.items())
+
+
+def _accurate(polynomial: Polynomial, columns: Mapping[int, Any], rows: int) -> np.ndarray:
+    """Evaluate to 14 digits of the largest value: in floats where an error bound allows that, else exactly."""
+    if rows > _FEW_ROWS and all(getattr(column, "dtype", object) != object for column in columns.values()):
+        centres = {key: float(column.min()) / 2 + float(column.max()) / 2 for key, column in columns.items()}
+        centred = polynomial
+        for key, centre in centres.items():
+            centred = _about(centred, key, Fraction(centre))
+        for kind in (np.float64, np.longdouble):
+            if (values := _bounded(centred, columns, centres, rows, kind)) is not None:
+                return values
+    tops, bottom = exact_values(polynomial, columns, rows)
+    return np.array([nearest(top, bottom) for top in tops])
+
+
+def _about(polynomial: Polynomial, column: int, centre: Fraction) -> Polynomial:
+    """Rewrite a polynomial in powers of (column − centre)."""
+    result: Polynomial = defaultdict(Fraction)
+    for monomial, coefficient in polynomial.items():
+        power, rest = monomial.count(column), tuple(other for other in monomial if other != column)
+        for k in range(power + 1):
+            share = coefficient * math.comb(power, k) * centre ** (power - k) if power else coefficient
+            result[tuple(sorted(rest + (column,) * k))] += share
+    return result
+
+
+def _bounded(
+    polynomial: Polynomial, columns: Mapping[int, Any], centres: Mapping[int, float], rows: int, kind: Any
+) -> np.ndarray | None:
+    """Evaluate in one floating-point type. Return None unless the rounding errors are certainly small enough."""
+    info = np.finfo(kind)
+    if any(c.dtype.kind == "i" and max(int(c.max()), -int(c.min())) >> info.nmant for c in columns.values()):
+        return None
+    try:
+        with np.errstate(all="raise"):
+            offsets = {key: column.astype(kind) - kind(centres[key]) for key, column in columns.items()}
+            reach = {key: np.abs(offset).max() for key, offset in offsets.items()}
+            total, bound = np.zeros(rows, kind), kind(0)
+            for monomial, exact in polynomial.items():
+                if exact and not 1e-280 < abs(high := float(exact)):
+                    return None
+                coefficient = kind(high) + kind(float(exact - Fraction(high))) if exact else kind(0)
+                total += math.prod((offsets[key] for key in monomial), start=coefficient)
+                roundings = 2 * len(monomial) + 1 + len(polynomial)
+                bound += math.prod((reach[key] for key in monomial), start=abs(coefficient)) * roundings
+            return (
+                total.astype(np.float64)
+                if bound * max(info.eps, 2.0**-100) / 2 <= _TOLERANCE * np.abs(total).max()
+                else None
+            )
+    except ArithmeticError:
+        return None

@@ -1,0 +1,129 @@
+"""A generated solver's tables, and the problem that they pose once the constants have values."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .elimination import null_space
+from .errors import FitError
+from .ratio import Ratio, nearest, whole
+from .summation import Plan
+
+Table = Mapping[tuple[str, ...], int | Fraction]  # a polynomial: {("x", "x"): 3} is 3*x**2
+Polynomial = dict[tuple[int, ...], Fraction]  # the same over column numbers, with the constants put in
+
+
+class Factor(NamedTuple):
+    """A part of the model that is no polynomial, as a function of the named variables and constants."""
+
+    needs: tuple[str, ...]
+    function: Callable[..., Any]
+    exact: bool = False  # it takes and returns Fractions; otherwise float64 arrays
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Tables:
+    """All that is particular to one model. The functions take the sums, then `scalars`, and use only + − ×."""
+
+    module: str
+    fingerprint: str
+    equation: str
+    roles: str
+    params: tuple[str, ...]
+    variables: tuple[str, ...]
+    constants: tuple[str, ...] = ()
+    spellings: Mapping[str, str] = field(default_factory=dict)  # names that Python cannot take as they are
+    factors: Mapping[str, Factor] = field(default_factory=dict)
+    scalars: tuple[str, ...] = ()  # the constants and data-free factors that the formulas use
+    columns: tuple[str, ...]  # the variables and factors that are summed
+    monomials: tuple[tuple[str, ...], ...]  # one for each sum; the first is (), which counts the rows
+    terms: Mapping[str, Table]  # by each term's text, in the order of the parameters
+    left: Table
+    offset: Table = field(default_factory=dict)  # the part of the right side with no parameter
+    weight: Table | None = None
+    sigma: str | None = None  # the factor that is the known standard deviation
+    inputs: tuple[str, ...] = ()  # the right side's variables
+    response: tuple[str, ...] | None = None  # the left side's variable, then what is done to it, outermost last
+    tied: tuple[str, ...] = ()  # the parameters under a penalty or constraint
+    centred: bool = False
+    homogeneous: bool = False  # no constants or fractions in the formulas, so integer sums go in as they are
+    normal_equations: Callable[..., Any]  # -> the rows of [M | v], constraints last
+    squares: Callable[..., Any]  # -> the error at zero; Σw, Σw·left, Σw·left²; the size of each term
+    formulas: Callable[..., Any] | None = None  # -> (numerators, (determinant,))
+    penalty: Callable[..., Any] | None = None  # takes the parameters, then `scalars`
+    outputs: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # name -> its gradients
+    output_parts: Callable[..., Any] | None = None  # (parameters, constants) -> (rational parts, gradients)
+    output_values: Callable[..., Any] | None = None  # (rounded parts) -> (outputs, a multiplier for each gradient)
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan([tuple(map(self.columns.index, monomial)) for monomial in self.monomials], len(self.columns))
+
+
+class Problem:
+    """A model with values for its constants."""
+
+    def __init__(self, tables: Tables, constants: tuple[Fraction, ...]) -> None:
+        self.tables, self.constants = tables, constants
+        self.size = len(tables.params)
+        self.known = dict(zip(tables.constants, constants, strict=True))
+        self.floats = {name: np.array([nearest(*value.as_integer_ratio())]) for name, value in self.known.items()}
+        for text, factor in tables.factors.items():
+            if not set(factor.needs) & set(tables.variables):
+                self.known[text] = self._scalar(text, factor)
+        self.scalars = [Ratio.of(self.known[name]) for name in tables.scalars]
+        self.terms = [self.polynomial(term) for term in tables.terms.values()]
+        self.weight = None if tables.weight is None else self.polynomial(tables.weight)
+        self.term_columns = [frozenset(column for monomial in term for column in monomial) for term in self.terms]
+
+        # The constraints hold no sums. On (β, -1), each row of [C | d] gives 0.
+        rows = tables.normal_equations(*[Ratio(0)] * len(tables.monomials), *self.scalars) if tables.tied else ()
+        self.constraints = whole([[*row[: self.size], row[-1]] for row in rows[self.size :]])[0]
+        self.unknowns = self.size - len(self.constraints)
+        self.basis = null_space(self.constraints) if self.constraints else None
+        if self.basis is not None and (len(self.basis) != self.unknowns + 1 or not self.basis[-1][-1]):
+            raise self.error("with these constants, the constraints repeat or contradict each other.")
+
+    def polynomial(self, table: Table) -> Polynomial:
+        """Put the constants into a polynomial."""
+        result: Polynomial = {}
+        for monomial, coefficient in table.items():
+            value = Fraction(coefficient)
+            for name in monomial:
+                value *= self.known.get(name, 1)
+            key = tuple(sorted(self.tables.columns.index(name) for name in monomial if name not in self.known))
+            result[key] = result.get(key, 0) + value
+        return {key: value for key, value in result.items() if value}
+
+    def factor(self, text: str, variables: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Evaluate a factor on contiguous float64 blocks."""
+        needs, function, _ = self.tables.factors[text]
+        with np.errstate(all="ignore"):
+            return function(*(variables[name] if name in variables else self.floats[name] for name in needs))
+
+    def roundoffs(self, of_variables: Sequence[float]) -> tuple[float, ...]:
+        """Return each column's roundoff, given each variable's. A factor is itself rounded to float64."""
+        tables, given = self.tables, dict(zip(self.tables.variables, of_variables, strict=True))
+        return tuple(
+            given[name] if name in given else max(2.0**-53, *(given.get(v, 0) for v in tables.factors[name].needs))
+            for name in tables.columns
+        )
+
+    @property
+    def prefix(self) -> str:
+        return f"Cannot fit {self.tables.equation}: "
+
+    def error(self, cause: str) -> FitError:
+        return FitError(self.prefix + cause)
+
+    def _scalar(self, text: str, factor: Factor) -> Fraction:
+        try:
+            if factor.exact:
+                return Fraction(factor.function(*(self.known[name] for name in factor.needs)))
+            return Fraction(np.asarray(self.factor(text, {})).item())
+        except (ArithmeticError, ValueError):
+            raise self.error(f"{text} is undefined or beyond float64.") from None

@@ -1,0 +1,53 @@
+"""Reduce columns of any length to their exact sums, a block at a time, by the quickest exact means at hand."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from . import acceleration
+from .errors import FitError
+from .inputs import FLOAT, Cells
+from .problem import Problem
+from .screening import screen
+from .slices import block_rows, block_sums
+from .summation import Totals
+
+_SCREENED_ROWS = 2**15  # screened at once: enough to hide the cost of the calls, few enough to stay in the cache
+
+
+def total(problem: Problem, table: Sequence[Cells], omit: bool) -> Totals:
+    """Return the sums over the rows that count."""
+    rows = len(table[0].values)
+    if not acceleration.kernels(rows):
+        return _range_total(problem, table, omit, 0, rows)
+    shares = acceleration.shares(rows, len(problem.tables.monomials))
+    return reduce(Totals.plus, acceleration.run(lambda share: _range_total(problem, table, omit, *share), shares))
+
+
+def _range_total(problem: Problem, table: Sequence[Cells], omit: bool, start: int, stop: int) -> Totals:
+    tables, plan, kernels = problem.tables, problem.tables.plan, acceleration.kernels()
+    # Where the variables are the columns, try them as they are: the sums notice a value that is not finite.
+    if tables.weight is None and tables.columns == tables.variables:
+        columns = [values[start:stop] for values, masked, _ in table if masked is None]
+        if len(columns) == len(table):
+            if kernels and (found := kernels.exact_sums(plan, columns)):
+                return found
+            if stop - start <= block_rows(plan) and all(getattr(c, "dtype", None) is FLOAT for c in columns):  # noqa: SIM102
+                if found := block_sums(plan, columns):
+                    return found
+    result = Totals([0] * len(plan.pairs), 1)
+    for first in range(start, stop, _SCREENED_ROWS):
+        rows = slice(first, min(stop, first + _SCREENED_ROWS))
+        try:
+            columns, _, _, fault = screen(problem, [cells.take(rows) for cells in table], omit)
+            if fault:
+                raise fault
+        except FitError as error:
+            raise error.moved(first) from None
+        if kernels and (found := kernels.exact_sums(plan, columns)):
+            result = result.plus(found)
+            continue
+        for low in range(0, len(columns[0]), step := block_rows(plan)):
+            found = block_sums(plan, [column[low : low + step] for column in columns])
+            assert found  # screening has left only finite values
+            result = result.plus(found)
+    return result

@@ -1,0 +1,123 @@
+"""Exact sums at the speed of BLAS.
+
+Each column is cut into slices: floats that hold integers of at most 20 bits. A product of two has at most 40, and
+8,192 such products add up within 53. So one matrix product of the slices is exact, in whatever order it adds.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from operator import itemgetter, lshift
+from typing import Any
+
+import numpy as np
+
+from .decimals import Decimals
+from .summation import Plan, Totals, integer_sums
+
+BITS = 20
+_RADIX = 2.0**BITS
+_MOST_SLICES = 8  # a block that needs more spans many decades, and is split by size first
+_FEW_ROWS = 32  # up to here, Python's integers beat the cost of calling NumPy
+_RISING = _RADIX ** np.arange(_MOST_SLICES)[::-1, None]
+
+
+def block_rows(plan: Plan) -> int:
+    """The most rows that `block_sums` takes: fewer for large models, whose slices would fill the memory."""
+    return max(256, min(4096, 2**17 // plan.degrees))
+
+
+def block_sums(plan: Plan, columns: Sequence[Any]) -> Totals | None:
+    """Return the exact sums of one block, or None if a value is not finite."""
+    rows = len(columns[0])
+    if rows <= _FEW_ROWS or any(getattr(column, "dtype", None) == object for column in columns):
+        return integer_sums(plan, columns)
+    cut, exponents, divisors = [], [], []
+    for column in columns:
+        exponent, divisor = 0, 1
+        if isinstance(column, Decimals):
+            steps, powers, divisor = column.alignment()
+            if len(powers) > _MOST_SLICES * BITS // 4:
+                return integer_sums(plan, columns)
+            slices = _integer_slices(column.digits)
+            if len(powers) > 1:
+                slices = _product(slices, _integer_slices(powers)[:, steps])
+        elif column.dtype.kind == "i":
+            slices = _integer_slices(column)
+        else:
+            sizes = np.abs(column)
+            largest, smallest = sizes[sizes.argmax()], sizes[sizes.argmin()]  # quicker to call than max and min
+            if not math.isfinite(largest):
+                return None
+            top = math.frexp(largest)[1]
+            low = math.frexp(smallest or sizes.min(where=sizes > 0, initial=largest))[1]
+            if (count := -((low - 53 - top) // BITS)) > _MOST_SLICES:
+                return _split_sums(plan, columns, sizes < math.ldexp(1, (top + low) // 2))
+            slices, exponent = _float_slices(column, top, count), top - count * BITS
+        cut.append(slices)
+        exponents.append(exponent)
+        divisors.append(divisor)
+    nodes = plan.spread(cut, _ONES[:, :rows], _product)
+    stack = np.concatenate(nodes)
+    products = np.dot(stack, stack.T).astype(np.int64).ravel().tolist()
+    values = [sum(map(lshift, pick(products), shifts)) for pick, shifts in _layout(plan, tuple(map(len, nodes)))]
+    return plan.totals(values, exponents, divisors)
+
+
+_ONES = np.ones((1, 8192))
+
+
+def _split_sums(plan: Plan, columns: Sequence[Any], small: np.ndarray) -> Totals | None:
+    first, second = (block_sums(plan, [column[rows] for column in columns]) for rows in (small, ~small))
+    return first and second and first.plus(second)
+
+
+def _float_slices(column: np.ndarray, top: int, count: int) -> np.ndarray:
+    """Slice floats below 2**top, lowest slice first. Every step is exact."""
+    if abs(top) > 800:
+        column, top = np.ldexp(column, -top), 0
+    slices = column * (_RISING[-count:] * math.ldexp(1, BITS - top))
+    np.rint(slices, out=slices)
+    slices[:-1] -= slices[1:] * _RADIX
+    return slices
+
+
+def _integer_slices(column: np.ndarray) -> np.ndarray:
+    """Slice integers. Only the highest slice carries the sign."""
+    bits = max(int(column.max()), -int(column.min())).bit_length()
+    slices = np.empty((max(1, -(-bits // BITS)), len(column)))
+    for row in slices[:-1]:
+        row[:] = column & (2**BITS - 1)
+        column = column >> BITS
+    slices[-1] = column
+    return slices
+
+
+def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Multiply two sliced columns row by row, as in long multiplication."""
+    if len(left) > len(right):
+        left, right = right, left
+    slices = np.zeros((len(left) + len(right) + 1, left.shape[1]))
+    for place, row in enumerate(left):
+        slices[place : place + len(right)] += row * right
+    for _ in range(2):  # each pass leaves at most 2**19 in a slice, and a carry that is 20 bits shorter than before
+        carries = np.rint(slices[:-1] * (1 / _RADIX))
+        slices[1:] += carries
+        carries *= _RADIX
+        slices[:-1] -= carries
+    while len(slices) > 1 and not slices[-1].any():
+        slices = slices[:-1]
+    return slices
+
+
+@lru_cache(maxsize=32)
+def _layout(plan: Plan, counts: tuple[int, ...]) -> list[tuple[Callable[[list[int]], Any], list[int]]]:
+    """For each sum: how to pick its slice products out of the flat matrix, and how far to shift each."""
+    starts = [sum(counts[:node]) for node in range(len(counts))]
+    size, layout = sum(counts), []
+    for left, right in plan.pairs:
+        places = [(i, j) for i in range(counts[left]) for j in range(counts[right])]
+        # The extra 0 makes itemgetter return a tuple even for one place; map stops at the shorter list.
+        pick = itemgetter(*((starts[left] + i) * size + starts[right] + j for i, j in places), 0)
+        layout.append((pick, [BITS * (i + j) for i, j in places]))
+    return layout  # type: ignore[return-value]

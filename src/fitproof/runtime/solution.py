@@ -1,0 +1,187 @@
+"""From sums to parameters, tests of rank and statistics: one program for every arithmetic.
+
+The sums may be integers, object arrays of integers (one entry a fit) or traced balls. So nothing here looks at a
+value: tests come back as numbers that must be positive, and results as ratios that are yet to be rounded.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from .elimination import Matrix, dot, null_space, restrict, sweep
+from .problem import Problem
+from .ratio import Ratio, whole
+
+
+class lazy:  # noqa: N801
+    """`functools.cached_property` without its lock, which before Python 3.12 all instances share."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self.function, self.__doc__ = function, function.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        if instance is None:
+            return self
+        value = vars(instance)[self.function.__name__] = self.function(instance)
+        return value
+
+
+def slack(roundoff: float) -> int:
+    """Return 1/(8u)²: a term whose residual is smaller than its size by this much is only rounding."""
+    return round((8 * roundoff) ** -2)
+
+
+class Solution:
+    """The least-squares solution for the sums `sums / scale` over `count` rows."""
+
+    def __init__(self, problem: Problem, sums: Sequence[Any], scale: int, count: Any) -> None:
+        self.problem, self.sums, self.scale, self.count = problem, sums, scale, count
+
+    # The fast path takes its sums about a nearby point, and overrides these three.
+
+    @property
+    def original(self) -> "Solution":
+        """The same problem in the data's own coordinates."""
+        return self
+
+    def restore(self, vector: list[Any]) -> list[Any]:
+        """Take a vector (β, −1), or a direction (β, 0), to the data's own coordinates."""
+        return vector
+
+    @property
+    def left_sums(self) -> list[Any]:
+        """Σw, Σw·left and Σw·left², over `system`'s denominator."""
+        return self.system[2]
+
+    def evaluate(self, *functions: Callable[..., Any]) -> tuple[Matrix, int]:
+        """Run generated formulas on the sums, and return their rows over one denominator."""
+        if self.problem.tables.homogeneous:
+            return [row for function in functions for row in function(*self.sums)], self.scale
+        arguments = [*(Ratio(value, self.scale) for value in self.sums), *self.problem.scalars]
+        return whole([row for function in functions for row in function(*arguments)])
+
+    @lazy
+    def system(self) -> tuple[Matrix, int, list[Any], list[Any]]:
+        """The form A with error = (β, −1)ᵀ·A·(β, −1); its denominator; the left side's sums; the terms' sizes."""
+        tables, size = self.problem.tables, self.problem.size
+        (*rows, at_zero, left, sizes), scale = self.evaluate(tables.normal_equations, tables.squares)
+        form = [[*row[:size], row[-1]] for row in rows[:size]]
+        return [*form, [*(row[-1] for row in form), *at_zero]], scale, left, sizes
+
+    @lazy
+    def swept(self) -> tuple[Matrix, Any, list[Any]]:
+        """`sweep` of the form, in the directions that the constraints leave free."""
+        form, basis = self.system[0], self.problem.basis
+        return sweep(restrict(form, basis) if basis else form, self.problem.unknowns)
+
+    @lazy
+    def vector(self) -> list[Any]:
+        """(β, −1) times a denominator: from the derived closed form where there is one, else by elimination."""
+        problem = self.problem
+        if formulas := problem.tables.formulas:
+            (numerators, (determinant,)), _ = self.evaluate(formulas)
+            return [*numerators, -determinant]
+        matrix, denominator, _ = self.swept
+        free = [*matrix[-1][:-1], -denominator]
+        return [dot(row, free) for row in zip(*problem.basis, strict=True)] if problem.basis else free
+
+    @lazy
+    def params(self) -> list[Ratio]:
+        *numerators, last = self.restore(self.vector)
+        denominator = -last
+        return [Ratio(numerator, denominator) for numerator in numerators]
+
+    @lazy
+    def inverse(self) -> Matrix:
+        """M⁻¹ within the constraints, times `swept`'s denominator, for M as it stands in `system`."""
+        matrix, basis = [[-entry for entry in row[:-1]] for row in self.swept[0][:-1]], self.problem.basis
+        if basis:
+            matrix = restrict(matrix, [column[:-1] for column in zip(*basis, strict=True)][:-1])
+        for _ in range(2):
+            matrix = [list(row) for row in zip(*(self.restore([*row, 0])[:-1] for row in matrix), strict=True)]
+        return matrix
+
+    def clearly_sound(self, roundoffs: Sequence[float]) -> bool:
+        """A short cut for one fit to real rows: true only if all `tests` pass, by Hadamard's inequality."""
+        tables, roundoff = self.problem.tables, max(roundoffs)
+        if not (tables.homogeneous and tables.formulas):
+            return False
+        determinant = -self.vector[-1]
+        return determinant * slack(roundoff) > math.prod(tables.squares(*self.sums)[2]) if roundoff else determinant > 0
+
+    def tests(self, roundoffs: Sequence[float]) -> Iterator[tuple[int | None, Any]]:
+        """Yield numbers that must all be positive, each with the term that it suspects of being only rounding."""
+        problem = self.problem
+        yield None, self.count
+        for pivot in self.swept[2]:
+            yield None, pivot
+        for term, columns in enumerate(problem.term_columns):
+            if not (roundoff := max((roundoffs[column] for column in columns), default=0)):
+                continue
+            size = self.original.system[3][term]
+            # The residual on all other terms is 1/(M⁻¹)ⱼⱼ, and on fewer it can only be larger.
+            margin = self.swept[1] * slack(roundoff) - size * self.inverse[term][term]
+            if len(self.strangers(term)) == problem.size - 1 or type(margin) is int and margin > 0:
+                yield term, margin
+            elif regression := self.original.regression(term):
+                basis, (matrix, denominator, _) = regression
+                yield term, matrix[-1][-1] * slack(roundoff) - size * denominator * basis[-1][term] ** 2
+
+    def strangers(self, term: int) -> list[int]:
+        """The other terms that share no column with this one."""
+        columns = self.problem.term_columns
+        return [other for other in range(len(columns)) if other != term and not columns[other] & columns[term]]
+
+    def regression(self, term: int) -> tuple[Matrix, tuple[Matrix, Any, list[Any]]] | None:
+        """Sweep a term against its strangers, along a basis that ends with it. None if the constraints forbid that."""
+        chosen, problem = [*self.strangers(term), term], self.problem
+        free = null_space([[row[j] for j in chosen] for row in problem.constraints] or [[0] * len(chosen)])
+        if not free or not free[-1][-1]:
+            return None
+        basis = [[dict(zip(chosen, vector, strict=True)).get(j, 0) for j in range(problem.size)] for vector in free]
+        return basis, sweep(restrict(self.system[0], basis), len(basis) - 1)
+
+    @lazy
+    def rss(self) -> Ratio:
+        (form, scale, _, _), vector, problem = self.system, self.vector, self.problem
+        if problem.basis:
+            error = Ratio(restrict(form, [vector])[0][0], vector[-1] * vector[-1] * scale)
+        else:  # all rows but the last are the normal equations, and give 0
+            error = Ratio(dot(form[-1], vector), vector[-1] * scale)
+        return error - problem.tables.penalty(*self.params, *problem.scalars) if problem.tables.penalty else error
+
+    @property
+    def dof(self) -> Any:
+        return self.count - self.problem.unknowns
+
+    @lazy
+    def r_squared(self) -> Ratio:
+        (weights, total, squares), scale = self.left_sums, self.system[1]
+        if self.problem.tables.centred:
+            squares, scale = squares * weights - total * total, scale * weights
+        return 1 - self.rss / Ratio(squares, scale)
+
+    @lazy
+    def unit_variance(self) -> Ratio:
+        """What `inverse` is multiplied by to give the covariance. It is 0/0 under a penalty."""
+        if self.problem.tables.penalty:
+            return Ratio(0, 0)
+        unit = Ratio(self.system[1], self.swept[1])
+        return unit if self.problem.tables.sigma else unit * self.rss / Ratio(self.dof)
+
+    @lazy
+    def variances(self) -> list[Ratio]:
+        return [self.unit_variance * Ratio(row[j]) for j, row in enumerate(self.inverse)]
+
+    @lazy
+    def output_parts(self) -> tuple[list[Ratio], list[Ratio], list[Ratio]]:
+        """The outputs' rational parts; the variance along each gradient; Cᵢⱼ/(Cᵢᵢ + Cⱼⱼ) within each output."""
+        tables = self.problem.tables
+        if not tables.output_parts:
+            return [], [], []
+        parts, gradients = tables.output_parts(*self.params, *map(Ratio.of, self.problem.constants))
+        rows = [[dot(gradient, list(map(Ratio, row))) for row in self.inverse] for gradient in gradients]
+        own = [Ratio.of(dot(gradient, row)) for gradient, row in zip(gradients, rows, strict=True)]
+        pairs = [(i, j) for group in tables.outputs.values() for i in group for j in group if i < j]
+        shared = [Ratio.of(dot(gradients[i], rows[j])) / (own[i] + own[j]) for i, j in pairs]
+        return list(map(Ratio.of, parts)), [self.unit_variance * variance for variance in own], shared

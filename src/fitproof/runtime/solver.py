@@ -1,0 +1,106 @@
+"""What a generated module's functions call."""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property, lru_cache, wraps
+from importlib import import_module
+from types import ModuleType
+from typing import Any, TypeVar
+
+from .errors import FitError
+from .fit import Fit, Sums, fit_rows
+from .fits import Fits
+from .inputs import Column, Number, constant, read_flat
+from .problem import Problem, Tables
+from .reduction import total
+from .screening import omits
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Solver(Tables):
+    """A model's tables, and the five ways to fit it. Columns and constants come in the tables' order."""
+
+    source: str | None = None  # the module's text, if it exists only in memory
+
+    def fit(self, columns: Sequence[Column], constants: Sequence[Number], exact: bool, nan_policy: str) -> Fit:
+        if _is_lazy(columns):
+            return self.sums(columns, constants, nan_policy).fit(exact)
+        problem, table = self.problem(constants), read_flat(columns, self.variables)
+        roundoffs = problem.roundoffs([cells.roundoff for cells in table])
+        return fit_rows(problem, total(problem, table, omits(nan_policy)), roundoffs, exact)
+
+    def sums(self, columns: Sequence[Column], constants: Sequence[Number], nan_policy: str) -> Sums:
+        problem, omit = self.problem(constants), omits(nan_policy)
+        if _is_lazy(columns):
+            from .partitions import dask_sums
+
+            return dask_sums(self, columns, problem.constants, nan_policy)
+        table = read_flat(columns, self.variables)
+        roundoffs = problem.roundoffs([cells.roundoff for cells in table])
+        return Sums(self, problem.constants, total(problem, table, omit), roundoffs)
+
+    def fit_many(self, columns: Sequence[Column], constants: Sequence[Number], axis: int, nan_policy: str) -> Fits:
+        from .many import fit_many
+
+        return fit_many(self.problem(constants), columns, axis, omits(nan_policy))
+
+    def fit_groups(self, columns: Sequence[Column], constants: Sequence[Number], by: Column, nan_policy: str) -> Fits:
+        from .many import fit_groups
+
+        return fit_groups(self.problem(constants), columns, by, omits(nan_policy))
+
+    def fit_rolling(self, columns: Sequence[Column], constants: Sequence[Number], window: int, nan_policy: str) -> Fits:
+        from .many import fit_rolling
+
+        return fit_rolling(self.problem(constants), columns, window, omits(nan_policy))
+
+    def problem(self, constants: Sequence[Number]) -> Problem:
+        return _problem(self, tuple(map(constant, constants, self.constants))) if constants else self._without_constants
+
+    @cached_property
+    def _without_constants(self) -> Problem:
+        return Problem(self, ())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _find, (self.module, self.source, self.fingerprint)
+
+
+def load(name: str, source: str) -> ModuleType:
+    """Run a generated module's text, and return the module. Its sums pickle with that text, for other processes."""
+    if name not in sys.modules:
+        module = ModuleType(name)
+        exec(compile(source, f"<{name}>", "exec"), vars(module))
+        module._solver.source = source
+        sys.modules.setdefault(name, module)
+    return sys.modules[name]
+
+
+def respelled(spellings: Mapping[str, str]) -> Callable[[Function], Function]:
+    """Let a function take keywords by the model's own names too, where Python needs others (`lambda_`)."""
+
+    def decorate(function: Any) -> Any:
+        @wraps(function)
+        def call(*columns: Any, **named: Any) -> Any:
+            return function(*columns, **{spellings.get(name, name): value for name, value in named.items()})
+
+        return call
+
+    return decorate
+
+
+@lru_cache(maxsize=64)
+def _problem(solver: Solver, constants: tuple[Fraction, ...]) -> Problem:
+    return Problem(solver, constants)
+
+
+def _find(module: str, source: str | None, fingerprint: str) -> Solver:
+    solver = (load(module, source) if source else import_module(module))._solver
+    if solver.fingerprint != fingerprint:
+        raise FitError(f"These sums were made for another model than the one that {module} now holds.")
+    return solver
+
+
+def _is_lazy(columns: Sequence[Column]) -> bool:
+    return "dask" in sys.modules and any(hasattr(column, "__dask_graph__") for column in columns)
