@@ -91,17 +91,14 @@ class Output:
                 if content is not None:
                     (staging / f"{number}.new").write_bytes(content)
             with _uninterrupted(), ExitStack() as undo:
-                for number, (name, content) in enumerate(steps):
-                    target = self.folder / name
-                    _make_folders(target.parent, undo)
-                    if target.exists():
-                        _move(target, staging / f"{number}.old", undo)
-                    if content is not None:
-                        _move(staging / f"{number}.new", target, undo)
+                for number, (name, _) in enumerate(steps):
+                    _make_folders((self.folder / name).parent, undo)
+                    _swap(self.folder / name, staging / f"{number}.new", undo)
                 undo.pop_all()
                 shutil.rmtree(staging, ignore_errors=True)
         except OSError as error:
-            raise OSError(error.errno, error.strerror, str(self.folder)) from error  # not the staging file's name
+            places = [str(place) for place in (error.filename, error.filename2) if place and _STAGING not in str(place)]
+            raise OSError(error.errno, error.strerror, [*places, str(self.folder)][0]) from error
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
@@ -135,9 +132,16 @@ def _record(hashes: Mapping[str, list[str]], notes: Mapping[str, Any]) -> bytes:
     return (json.dumps({"files": dict(sorted(hashes.items())), "notes": notes}, indent=1) + "\n").encode()
 
 
-def _move(source: Path, target: Path, undo: ExitStack) -> None:
-    os.replace(source, target)
-    undo.callback(os.replace, target, source)
+def _swap(target: Path, staged: Path, undo: ExitStack) -> None:
+    """Replace a file by the staged one in a single step or, if none is staged, remove it."""
+    backup, existed = staged.with_suffix(".old"), target.exists()
+    if existed:
+        try:
+            os.link(target, backup)
+        except OSError:  # a file system without hard links
+            shutil.copy2(target, backup)
+    os.replace(*((staged, target) if staged.exists() else (target, staged)))
+    undo.callback(os.replace, *((backup, target) if existed else (target, staged)))
 
 
 def _make_folders(folder: Path, undo: ExitStack) -> None:

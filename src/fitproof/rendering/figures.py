@@ -31,9 +31,15 @@ _FONT = "DejaVu Sans"
 _RENDERING = threading.Lock()  # Matplotlib reads the SVG options from its global settings
 
 
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """Show in a notebook, where a plain figure appears only once pyplot has been used."""
+        return _rendered(self, "png", dpi=110)
+
+
 def new_figure(height: float, width: float = 5.2) -> Figure:
     """Return an empty figure. At the default width, in inches, its text is still legible on a phone."""
-    return Figure(figsize=(width, height), layout="constrained")
+    return _Figure(figsize=(width, height), layout="constrained")
 
 
 def set_plain_text(figure: Figure) -> str:
