@@ -1,0 +1,37 @@
+"""`fitproof verify`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from fitproof.cli.options import Json, ModelOptions, option
+from fitproof.cli.status import FAILED, FINE, UNDECIDED
+
+
+def verify(
+    model: ModelOptions,
+    claims: Annotated[list[str], Argument(metavar="CLAIM...", help='An equation such as "a = cov(x, y)/var(x)".')],
+    assume: Annotated[
+        list[str] | None, option("--assume", "EQUATION", 'What the data meets: "mean(x) = 0". Repeatable.')
+    ] = None,
+    let: Annotated[
+        list[str] | None, option("--let", "DEFINITION", 'An abbreviation: "Sxy = n*cov(x, y)". Repeatable.')
+    ] = None,
+    as_json: Json = False,
+) -> int:
+    """Prove claims about the best fit, or refute them with a small data set.
+
+    Exits with 0 if all are proved, 1 if any is refuted, and otherwise 3. Put -- before a claim that starts with a
+    minus sign.
+    """
+    import json
+
+    from fitproof.api import verifying
+
+    built = model.build()
+    verdict = verifying.verify(built, claims, assume or (), let or ())
+    if as_json:
+        print(json.dumps({"model": built.equation, "roles": built.roles(), **verdict.as_dict()}, indent=2))
+    else:
+        print(f"Model: {built}\n\n{verdict}")
+    return {"proved": FINE, "refuted": FAILED, "undecided": UNDECIDED}[verdict.status]

@@ -1,0 +1,115 @@
+"""Put the parts together: a proof with a witness, or a counterexample, or neither."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from fractions import Fraction
+from time import thread_time
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from fitproof.model import Model
+from fitproof.model.errors import listed
+from fitproof.verification.claims import hints
+from fitproof.verification.claims.concrete import Data, Instance, Real
+from fitproof.verification.claims.kernel.field import TooLarge
+from fitproof.verification.claims.kernel.knowledge import Knowledge
+from fitproof.verification.claims.kernel.meaning import Problem
+from fitproof.verification.claims.kernel.prover import cases, prove
+from fitproof.verification.claims.kernel.symbolic import Symbolic
+from fitproof.verification.claims.search import Search, written_numbers
+from fitproof.verification.claims.verdict import Verdict
+
+PROOF_SECONDS = 3.0  # of processor time
+SEARCH_SECONDS = 3.0
+PRECISION = 256  # bits, beside those that the claim's own numbers call for
+MAX_EXACT_BITS = 10_000  # past this a value is reported as a float, since Python will not print such integers
+
+
+def decide(problem: Problem, text: str) -> Verdict:
+    """Return the verdict on one claim."""
+    bits = max((number.height_bits() for number in written_numbers(problem)), default=0)
+    try:
+        with ctx.workprec(PRECISION + 2 * bits):
+            return _decide(problem, text)
+    except RecursionError:
+        return Verdict(text, "undecided", hint="Written out, the claim is nested too deeply.")
+
+
+def _decide(problem: Problem, text: str) -> Verdict:
+    reason = "the sides do not reduce to the same formula"
+    try:
+        conditions = prove(problem, thread_time() + PROOF_SECONDS)
+    except TooLarge as limit:
+        conditions, reason = None, str(limit)
+    search = Search(problem, thread_time() + SEARCH_SECONDS)
+    instance = search.counterexample() if conditions is None else search.first(lambda instance: True)
+    if instance is None:
+        return Verdict(text, "undecided", hint=_why_undecided(search, reason))
+    data = _data(problem.model, instance.data)
+    if conditions is not None and not instance.differs:
+        conditions = [re.sub(r"^n - (\d+) > 0$", r"n > \1", condition) for condition in conditions]
+        where = f"It holds where both sides are defined, which needs {listed(conditions)}." if conditions else None
+        return Verdict(text, "proved", hint=where, conditions=tuple(conditions), witness=data)
+    correct, claimed = _simplest(problem, instance)
+    return Verdict(
+        text,
+        "refuted",
+        data,
+        _number(claimed),
+        _number(correct),
+        hints.hint(problem),
+        hints.formula(problem),
+        shown=(_shown(claimed, correct), _shown(correct, claimed)),
+    )
+
+
+def _why_undecided(search: Search, reason: str) -> str:
+    if search.usable:
+        return f"No proof was found, as {reason}; and no counterexample among {search.usable:,} data sets."
+    if "claim" in search.failures:
+        return "No data was found on which both sides are defined. A claim that is defined nowhere proves nothing."
+    if search.problem.assumptions:
+        return (
+            "No data was found that meets the assumptions and has a unique fit. "
+            "Assumptions that nothing meets prove nothing."
+        )
+    return "No data was found, in the time allowed, on which the fit is unique and both sides are defined."
+
+
+def _simplest(problem: Problem, instance: Instance) -> list[Real]:
+    """Return the sides, as fractions where their roots and logarithms cancel."""
+
+    def exact(known: Knowledge) -> list[fmpq | None]:
+        meaning = Symbolic(problem, known, instance.data)
+        return [meaning.rational(meaning.value(side)) for side in problem.claim]
+
+    sides = [instance.left, instance.right]
+    if any(isinstance(side, arb) for side in sides):
+        with suppress(TooLarge):
+            found = zip(*cases(exact, thread_time() + hints.SECONDS), strict=True)
+            for index, values in enumerate(found):
+                if len(set(values)) == 1 and values[0] is not None:
+                    sides[index] = values[0]
+    return [arb(side) if isinstance(side, fmpq) and side.height_bits() > MAX_EXACT_BITS else side for side in sides]
+
+
+def _number(value: Real) -> Fraction | float:
+    return Fraction(int(value.p), int(value.q)) if isinstance(value, fmpq) else float(value)
+
+
+def _data(model: Model, data: Data) -> dict[str, Any]:
+    columns = {name: [int(x) if x.q == 1 else _number(x) for x in column] for name, column in data.items()}
+    return {name: columns[name] for name in model.variables} | {name: columns[name][0] for name in model.constants}
+
+
+def _shown(value: Real, other: Real) -> str:
+    """Write a value exactly if that is short, or else with enough digits to tell it from the other."""
+    if isinstance(value, fmpq) and value.height_bits() <= 200:
+        return str(value)
+    digits = 8
+    while digits < ctx.dps and arb(value).str(digits, radius=False) == arb(other).str(digits, radius=False):
+        digits += 4
+    return f"≈ {arb(value).str(digits, radius=False)}"

@@ -1,0 +1,243 @@
+"""Look for small data sets: a witness for a proof, or a counterexample. Nothing here needs to be trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice, product
+from random import Random
+from time import thread_time
+
+from flint import fmpq
+
+from fitproof.model.tree import Node
+from fitproof.verification.claims.concrete import Data, Instance, Unusable, examine
+from fitproof.verification.claims.kernel.field import TooLarge
+from fitproof.verification.claims.kernel.knowledge import Knowledge
+from fitproof.verification.claims.kernel.meaning import Problem
+from fitproof.verification.claims.kernel.prover import cases
+from fitproof.verification.claims.kernel.symbolic import Symbolic
+
+MAX_ROWS = 10_000
+EFFORTS = (1, 4, 16)
+SHRINKS = 600  # data sets tried while making a counterexample smaller
+
+_SMALL = ([0, 1, 2], [1, 2, 3], [-1, 0, 1], [0, 1], [1, 2], [-1, 1], [-2, -1, 0, 1, 2, 3])
+_FRACTIONS = [fmpq(p, q) for p, q in ((1, 2), (1, 1), (2, 1), (1, 4), (4, 1), (3, 4), (1, 3), (3, 1))]
+_SIMPLE = [fmpq(value) for value in (0, 1, 2, -1, 3, -2, 4, 5, -3)]
+
+
+def written_numbers(problem: Problem) -> list[fmpq]:
+    """Return the numbers that the texts mention, since domains and exceptions tend to begin there."""
+    model = problem.model
+    trees = [model.left, model.right, *filter(None, [model.weight]), *problem.definitions.values(), *problem.claim]
+    trees += [side for assumption in problem.assumptions for side in assumption]
+    found = {node.value for tree in trees for node in tree.walk() if node.op == "number" and node.value}
+    return [fmpq(number.numerator, number.denominator) for number in sorted(found)]
+
+
+class Search:
+    """A seeded walk through data sets, from the fewest points and smallest numbers upward."""
+
+    def __init__(self, problem: Problem, deadline: float) -> None:
+        self.problem, self.model, self.deadline = problem, problem.model, deadline
+        self.random = Random(0)
+        self.numbers = written_numbers(problem)
+        self.failures: set[str] = set()
+        self.usable = 0
+        self._seen: set[tuple[tuple[fmpq, ...], ...]] = set()
+
+    def first(self, wanted: Callable[[Instance], bool]) -> Instance | None:
+        """Return the first usable data set that is wanted."""
+        with suppress(TooLarge):
+            sizes = self._sizes()
+            for effort in EFFORTS:
+                for place, size in enumerate(sizes):
+                    tries = effort * (60 if place < 3 else 20 if place < 7 else 2)
+                    for data in self._candidates(size, tries):
+                        if (instance := self._examine(data)) and wanted(instance):
+                            return instance
+                if not self.usable and self._hopeless():
+                    break
+        return None
+
+    def _hopeless(self) -> bool:
+        """Tell whether the algebra shows that there is no usable data, so that searching on is idle."""
+
+        def possible(known: Knowledge) -> None:
+            meaning = Symbolic(self.problem, known)
+            meaning.begin(self.problem.assumptions)
+            for side in self.problem.claim:
+                meaning.value(side)
+            meaning.settle()
+
+        with suppress(TooLarge):
+            return not list(islice(cases(possible, min(self.deadline, thread_time() + 0.5)), 1))
+        return False
+
+    def counterexample(self) -> Instance | None:
+        """Return the smallest data set that can be found on which the two sides differ."""
+        if not (best := self.first(lambda instance: instance.differs)):
+            return None
+        best = self._shrink(best)
+        if self.problem.assumptions:  # small changes tend to break them, so draw afresh as well
+            with suppress(TooLarge):
+                for size in [size for size in self._sizes() if size <= self._size(best.data)[0] <= 12][-3:]:
+                    for data in self._candidates(size, 240):
+                        found = self._size(data) < self._size(best.data) and self._examine(data)
+                        best = self._shrink(found) if found and found.differs else best
+        rows = sorted(zip(*(best.data[name] for name in self.model.variables), strict=True))
+        columns = dict(zip(self.model.variables, zip(*rows, strict=True), strict=True))
+        return Instance({**best.data, **columns}, best.left, best.right)
+
+    def _size(self, data: Data) -> tuple[int, int]:
+        return len(data[self.model.variables[0]]), sum(_cost(x) for column in data.values() for x in column)
+
+    def _shrink(self, best: Instance) -> Instance:
+        """Leave out rows and simplify numbers for as long as the sides still differ."""
+        tries = iter(range(SHRINKS))
+        with suppress(TooLarge):
+            while True:
+                smaller = (self._examine(data) for data, _ in zip(self._smaller(best.data), tries, strict=False))
+                if not (found := next((instance for instance in smaller if instance and instance.differs), None)):
+                    break
+                best = found
+        return best
+
+    def _examine(self, data: Data) -> Instance | None:
+        if (key := tuple(map(tuple, data.values()))) in self._seen:
+            return None
+        self._seen.add(key)
+        try:
+            instance = examine(self.problem, data, self.deadline)
+        except Unusable as failure:
+            self.failures.add(str(failure))
+            return None
+        self.usable += 1
+        return instance
+
+    def _sizes(self) -> list[int]:
+        """Return the numbers of rows to try: those that the assumptions fix, or else a spread."""
+        least = 1 if self.model.penalty else max(1, len(self.model.params) - len(self.model.constraints))
+        near = {int(number.floor()) + step for number in self.numbers for step in (0, 1, 2)}
+        sizes = {*range(least, least + 12), 2 * least + 20, 3 * least + 50, *near}
+
+        def rows(known: Knowledge) -> fmpq | None:
+            meaning = Symbolic(self.problem, known)
+            for left, right in self.problem.assumptions:
+                if not self._involved(left, right):
+                    known.assume(meaning.value(left) - meaning.value(right))
+            return meaning.rational(meaning.n)
+
+        fixed = list(cases(rows, self.deadline))
+        sizes = (sizes if None in fixed else set()) | {int(n) for n in fixed if n is not None and n.q == 1}
+        return sorted(size for size in sizes if least <= size <= MAX_ROWS)
+
+    def _involved(self, *trees: Node) -> list[str]:
+        """Return the variables and constants on which the trees' values depend."""
+        names = {name for tree in trees for name in tree.names}
+        for name, tree in reversed([*self.problem.definitions.items()]):
+            names |= set(tree.names) if name in names else set()
+        inputs = self.model.variables + self.model.constants
+        fitted = names - {"n", *inputs, *self.problem.definitions} or names & {*self.model.params, *self.model.outputs}
+        return [name for name in inputs if fitted or name in names]
+
+    def _candidates(self, size: int, tries: int) -> Iterator[Data]:
+        for attempt in range(tries):
+            yield self._draw(size, attempt / tries if tries > 10 else 1)
+        if self.problem.assumptions:
+            for _ in range(max(1, tries // 8)):
+                yield from self._repair(self._draw(size, self.random.random()))
+
+    def _draw(self, size: int, boldness: float) -> Data:
+        """Draw a data set. The bolder, the larger and odder its numbers may be."""
+        random = self.random
+        kinds = len(_SMALL) + 2 + int(6 * boldness * boldness)
+        shared = random.randrange(kinds) if random.random() < 0.5 else None
+        lengths = dict.fromkeys(self.model.variables, size) | dict.fromkeys(self.model.constants, 1)
+        return {
+            name: [fmpq(x) for x in self._column(random.randrange(kinds) if shared is None else shared, length)]
+            for name, length in lengths.items()
+        }
+
+    def _column(self, kind: int, length: int) -> list[fmpq | int]:
+        random, spread = self.random, length + 2
+        if kind < len(_SMALL) and length < 8:
+            return [*random.choices(_SMALL[kind], k=length)]
+        distinct = random.sample(range(1, spread + 1), length)
+        number = random.choice(self.numbers or [fmpq(10)]) * random.choice((1, 1, -1))
+        match kind - len(_SMALL):
+            case 1:
+                return [value - spread // 2 for value in distinct]
+            case 2:
+                return [*random.choices(_FRACTIONS, k=length)]
+            case 3:
+                return [number + value * random.choice((1, 1, 1, -1)) for value in distinct]
+            case 4:
+                return [fmpq(value, spread + 1) for value in distinct]
+            case 5 | 6:
+                scale = random.choice((number, 1 / number, 10, 1000))
+                return [scale * random.randint(-spread, 2 * spread) for _ in distinct]
+        return [*distinct]
+
+    def _repair(self, data: Data) -> Iterator[Data]:
+        """Make a few numbers of a data set unknown, and solve the assumptions for them."""
+        unknown: list[tuple[str, int]] = []
+        for assumption in self.problem.assumptions:
+            cells = [(name, row) for name in self._involved(*assumption) for row in range(len(data[name]))]
+            if free := [cell for cell in cells if cell not in unknown]:
+                unknown.append(self.random.choice(free))
+        opened = {
+            name: [None if (name, row) in unknown else x for row, x in enumerate(column)]
+            for name, column in data.items()
+        }
+
+        def solved(known: Knowledge) -> dict[str, list[fmpq | None]]:
+            meaning = Symbolic(self.problem, known, opened)
+            for left, right in self.problem.assumptions:
+                known.assume(meaning.value(left) - meaning.value(right))
+            for name, row in unknown:
+                if meaning.rational(cell := meaning.data[name][row]) is None:
+                    known.assume(cell - meaning.number(data[name][row]))
+            return {name: list(map(meaning.rational, column)) for name, column in meaning.data.items()}
+
+        with suppress(TooLarge):
+            for found in cases(solved, self.deadline):
+                if all(x is not None for column in found.values() for x in column):
+                    yield {name: [x for x in column if x is not None] for name, column in found.items()}
+
+    def _smaller(self, data: Data) -> Iterator[Data]:
+        """Yield simpler data sets: with fewer rows, with a simpler column, with one or two simpler numbers."""
+        variables = self.model.variables
+        size = len(data[variables[0]])
+        for count in dict.fromkeys(filter(None, (size // 2, size // 8, int(size > 1)))):
+            for start in range(0, size, count)[:12]:
+                yield {**data, **{name: [*data[name][:start], *data[name][start + count :]] for name in variables}}
+        for name, column in data.items():
+            low, order = min(column), sorted(set(column))
+            flat = [(base, rises) for rises in range(min(4, len(column))) for base in (0, 1)]
+            changed = [[fmpq(base + max(0, rises - row)) for row in range(len(column))] for base, rises in flat]
+            changed += [[*new[1:], new[0]] for new in changed]
+            changed += [[x - low for x in column], [x - low + 1 for x in column], [-x for x in column]]
+            changed += [[_whole(x / 2) for x in column], [x * 2 for x in column]]
+            changed += [[fmpq(order.index(x) + start) for x in column] for start in (0, 1) if size < 100]
+            yield from ({**data, name: new} for new in changed if sum(map(_cost, new)) < sum(map(_cost, column)))
+        for name, column in data.items():
+            for row, old in enumerate(column):
+                for new in (*_SIMPLE, _whole(old / 2), _whole(old), old - 1):
+                    if _cost(new) < _cost(old):
+                        yield {**data, name: [*column[:row], new, *column[row + 1 :]]}
+        if self.problem.assumptions and size <= 4:  # single changes tend to break an assumption
+            for name, column in data.items():
+                for cells in product(_SIMPLE[:4], repeat=len(column)):
+                    if sum(map(_cost, cells)) < sum(map(_cost, column)):
+                        yield {**data, name: cells}
+
+
+def _whole(number: fmpq) -> fmpq:
+    return fmpq(number.floor() if number > 0 else number.ceil())
+
+
+def _cost(number: fmpq) -> int:
+    """How hard a number is to compute with by hand."""
+    return int(2 * abs(number.p) + 3 * (number < 0) + 8 * (number.q - 1))
