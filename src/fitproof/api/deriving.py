@@ -6,6 +6,7 @@ from typing import Any
 
 from fitproof.derivation import Record, derive_steps
 from fitproof.model import Model, as_model
+from fitproof.verification.steps import check
 
 
 class Derivation(Record):
@@ -31,4 +32,6 @@ class Derivation(Record):
 
 def derive(model: Model | str) -> Derivation:
     """Derive the least-squares fit of a model."""
-    return Derivation(**vars(derive_steps(as_model(model))))
+    derivation = Derivation(**vars(derive_steps(as_model(model))))
+    check(derivation)
+    return derivation
