@@ -15,19 +15,20 @@ _POWERS = np.array([float(10**k) for k in range(23)])  # all exact
 
 @dataclass(frozen=True, eq=False)
 class Decimals:
-    """The numbers `digits * 10**exponents`. Solvers take it as a column, and never round it.
+    """The numbers `digits * 10**exponents / divisor`. Solvers take it as a column, and never round it.
 
-    `digits` holds int64, uint64 or Python integers.
+    `digits` holds int64, uint64 or Python integers. A divisor keeps a change of unit exact, as from seconds to days.
     """
 
     digits: np.ndarray
     exponents: np.ndarray
+    divisor: int = 1
 
     def __len__(self) -> int:
         return len(self.digits)
 
     def __getitem__(self, rows: Any) -> "Decimals":
-        return Decimals(self.digits[rows], self.exponents[rows])
+        return Decimals(self.digits[rows], self.exponents[rows], self.divisor)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -37,10 +38,12 @@ class Decimals:
         """Return the nearest float64 to each number."""
         # One operation on two exact floats rounds once; the rest goes through Python's integers.
         easy = (self.digits < 2**53) & (self.digits > -(2**53)) & (np.abs(self.exponents) < len(_POWERS))
+        if self.divisor > 1:  # its product with the power of ten must be exact too
+            easy &= (self.exponents <= 0) & (self.exponents >= len(str(self.divisor)) - 15)
         digits, powers = np.where(easy, self.digits, 0).astype(float), _POWERS[np.abs(self.exponents) * easy]
-        values = np.where(self.exponents < 0, digits / powers, digits * powers)
+        values = np.where(self.exponents <= 0, digits / (powers * self.divisor), digits * powers)
         hard = zip(self.digits[~easy].tolist(), self.exponents[~easy].tolist(), strict=True)
-        values[~easy] = [nearest(d, 10**-e) if e < 0 else nearest(d * 10**e, 1) for d, e in hard]
+        values[~easy] = [nearest(d * 10 ** max(e, 0), self.divisor * 10 ** max(-e, 0)) for d, e in hard]
         return values
 
     def fractions(self) -> list[Fraction]:
@@ -49,7 +52,7 @@ class Decimals:
         return [Fraction(value, scale) for value in whole]
 
     def integers(self) -> tuple[list[int], int]:
-        """Return integers, and the power of ten to divide them by."""
+        """Return integers, and the number to divide them by."""
         steps, powers, scale = self.alignment()
         return (self.digits.astype(object) * powers[steps]).tolist(), scale
 
@@ -57,7 +60,11 @@ class Decimals:
         """Return steps, powers and a scale such that the numbers are `digits * powers[steps] / scale`."""
         low = int(self.exponents.min(initial=0))
         steps = self.exponents.astype(np.intp) - low
-        return steps, np.array([10**k for k in range(int(steps.max(initial=0)) + 1)], dtype=object), 10**-low
+        return (
+            steps,
+            np.array([10**k for k in range(int(steps.max(initial=0)) + 1)], dtype=object),
+            self.divisor * 10**-low,
+        )
 
     def is_rounded(self) -> bool:
         """Tell whether any number has a fraction and so many digits that it is probably a printed float."""

@@ -132,7 +132,9 @@ def _flat(cells: Cells, shape: tuple[int, ...]) -> Cells:
 
     values = cells.values
     values = (
-        Decimals(spread(values.digits), spread(values.exponents)) if isinstance(values, Decimals) else spread(values)
+        Decimals(spread(values.digits), spread(values.exponents), values.divisor)
+        if isinstance(values, Decimals)
+        else spread(values)
     )
     return Cells(values, spread(cells.masked), cells.roundoff)
 
