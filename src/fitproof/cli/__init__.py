@@ -18,6 +18,8 @@ from fitproof.cli.status import exiting
 
 COMMANDS: list[str] = [
     # In the order of --help: build, list, derive, verify, audit, generate, fit.
+    "list",
+    "fit",
 ]
 
 

@@ -57,11 +57,17 @@ class DataOptions:
         columns = pairs("--column", self.column)
         return TableOptions(columns, self.sheet, self.encoding, self.decimal, self.time_unit, self.origin, **more)
 
+    def constants_for(self, source: str, model: "Model") -> dict[str, Any]:
+        """The values of `--set`, and for the model's other constants those that come with an example."""
+        from fitproof.tables import example_constants
+
+        return {k: value for k, value in example_constants(source).items() if k in model.constants} | self.constants
+
     def read(self, source: str, model: "Model") -> dict[str, Any]:
         """Return the model's columns and constants as one data dict. The reader's notes go to standard error."""
         from fitproof.tables import read_columns
 
-        return {**read_columns(source, model.variables, self.table(), note=note), **self.constants}
+        return read_columns(source, model.variables, self.table(), note=note) | self.constants_for(source, model)
 
 
 @dataclass(frozen=True)

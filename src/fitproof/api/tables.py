@@ -1,0 +1,152 @@
+"""Fit a model to a table of any length: the reader's chunks become exact sums, one for each group."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fitproof.api.fitting import solve_exact, solver_for
+from fitproof.model import Model
+from fitproof.runtime import Fit, FitError, Sums
+from fitproof.tables import Chunk, Table, TableOptions, open_table
+from fitproof.tables.options import shown
+
+_MOST_ROWS = 150_000  # in one call of a solver; a much larger one would stop to load Numba
+_GATHERED = 600_000  # values that wait to be sorted into groups, so that a group costs few calls
+_MOST_PLOTS = 50
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The curve at one point, which is given as it was typed."""
+
+    at: Mapping[str, str]
+    value: float
+    stderr: float
+
+
+@dataclass
+class GroupFit:
+    """The fit to one group of rows, or the reason why there is none."""
+
+    fit: Fit | None = None
+    error: str | None = None
+    exact: dict[str, Fraction] | None = None
+    predictions: list[Prediction] = field(default_factory=list)
+    rows: Chunk | None = None
+
+
+@dataclass(frozen=True)
+class TableFit:
+    """The fits to a table that has been read to its end. Without `by`, the only group is called ""."""
+
+    model: Model
+    constants: Mapping[str, Any]
+    table: Table
+    groups: dict[str, GroupFit]
+
+
+def fit_table(
+    model: Model,
+    source: str | os.PathLike[str],
+    options: TableOptions,
+    constants: Mapping[str, Any],
+    *,
+    exact: bool = False,
+    predict: Sequence[Mapping[str, str]] = (),
+    keep: bool = False,
+    progress: Callable[[int, float | None], None] = lambda rows, share: None,
+) -> TableFit:
+    """Fit each group of a table. Rows stay in memory only with `keep`, or for `exact` on a model with factors."""
+    for name in (name for name in model.constants if name not in constants):
+        raise FitError(f"The constant {name} has no value. Give one, as in --set {name}=2.")
+    inputs = [name for name in model.variables if name in model.right.names]
+    for point in (point for point in predict if point.keys() != set(inputs)):
+        example = ",".join(f"{name}=12" for name in inputs)
+        mend = f"Give {', '.join(inputs)}, as in --predict {example}." if inputs else "This model has nothing to vary."
+        raise FitError(f"Cannot predict at {', '.join(map(shown, point))}. {mend}")
+    by_reference = exact and bool(model.factors)  # solvers round a quotient such as 1/x, and the reference does not
+    totals: dict[int, Sums] = {}
+    kept: dict[int, list[Chunk]] = {}
+    with open_table(source, model.variables, options) as table:
+        sums = solver_for(model).sums
+        for group, rows in _parts(table, progress):
+            try:
+                part = sums(*rows.columns.values(), **constants)
+            except FitError as error:
+                raise error.about(f"line {rows.lines[error.row or 0]} of {table.name}") from None
+            totals[group] = totals[group] + part if group in totals else part
+            if keep or by_reference:
+                kept.setdefault(group, []).append(rows)
+
+    points = [{name: table.values.typed(name, point[name]) for name in inputs} for point in predict]
+    groups = {}
+    for label, group in (table.groups or {"": 0}).items():
+        result = groups[label] = GroupFit(rows=Chunk.join(kept[group]) if group in kept else None)
+        try:
+            if group not in totals:
+                raise FitError("Every row has a missing value.")
+            result.fit = fit = totals[group].fit(exact=exact and not by_reference)
+        except FitError as error:
+            result.error = str(error)
+            continue
+        if by_reference and result.rows:
+            result.exact = solve_exact(model, {**result.rows.columns, **constants})
+        elif exact:
+            result.exact = fit.params
+        for at, point in zip(predict, points, strict=True):
+            result.predictions.append(Prediction(at, fit.predict(*point.values()), fit.predict_stderr(*point.values())))
+    if not any(result.fit for result in groups.values()):
+        label, first = next(iter(groups.items()))
+        lead = f"No group has a fit. The first is {shown(label)}: " if options.by else ""
+        raise FitError("\n".join([f"{lead}{first.error}", *(f"Note: {text}" for text in table.notes())]))
+    return TableFit(model, constants, table, groups)
+
+
+def _parts(table: Table, progress: Callable[[int, float | None], None]) -> Iterator[tuple[int, Chunk]]:
+    """Yield the table in parts that each lie in one group."""
+    waiting: list[Chunk] = []
+    for chunk in table:
+        waiting.append(chunk)
+        if not table.groups or sum(map(len, waiting)) * len(chunk.columns) >= _GATHERED:
+            yield from _split(waiting)
+        progress(table.rows, table.progress())
+    yield from _split(waiting)
+
+
+def _split(waiting: list[Chunk]) -> Iterator[tuple[int, Chunk]]:
+    """Empty the list, and yield its rows group by group."""
+    if not waiting:
+        return
+    rows = Chunk.join(waiting)
+    waiting.clear()
+    order = np.argsort(rows.groups.astype(np.min_scalar_type(rows.groups.max())), kind="stable")
+    cuts = np.union1d(np.flatnonzero(np.diff(rows.groups[order])) + 1, range(0, len(rows), _MOST_ROWS))
+    for part in np.split(order, cuts[1:]):
+        yield int(rows.groups[part[0]]), rows[part]
+
+
+def save_plots(result: TableFit, path: Path, dpi: int, note: Callable[[str], None]) -> None:
+    """Draw each fit that kept its rows. A group's file has its label added to the name."""
+    from fitproof.rendering.figures import save_figure
+    from fitproof.rendering.plots import fit_figure
+
+    fits = {label: (group.fit, group.rows) for label, group in result.groups.items() if group.fit and group.rows}
+    if len(fits) > _MOST_PLOTS:
+        raise ValueError(f"--plot draws one file for each group, up to {_MOST_PLOTS}, and there are {len(fits):,}.")
+    stems: set[str] = set()
+    for label, (fit, rows) in fits.items():
+        stem = path.stem + ("-" + re.sub(r"[^\w.-]+", "_", label)[:50] if label else "")
+        while stem.casefold() in stems:
+            stem += "_"
+        stems.add(stem.casefold())
+        figure = fit_figure(result.model, rows.columns, result.constants, fit, result.table.labels)
+        if label:
+            figure.suptitle(shown(label))
+        save_figure(figure, path.with_stem(stem), dpi, note)
+        note(f"saved {path.with_stem(stem)}.")

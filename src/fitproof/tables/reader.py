@@ -1,0 +1,226 @@
+"""Read the columns of a table block by block, in memory that does not grow with its rows."""
+
+import itertools
+import os
+import unicodedata
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NoReturn
+
+import numpy as np
+
+from fitproof.runtime import Decimals
+from fitproof.tables.cells import DATE, MISSING, Cells
+from fitproof.tables.grid import SPACES, Grid, grids, unquoted
+from fitproof.tables.layout import GROUP, SEPARATORS, find_layout
+from fitproof.tables.options import TableError, TableOptions, shown
+from fitproof.tables.rows import Account, comments, what_else
+from fitproof.tables.sources import Source, open_source
+from fitproof.tables.summaries import Summaries, labelled
+from fitproof.tables.values import Values, joined
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Some rows: each variable's values, each row's line in the file, and its index into `Table.groups` (or 0)."""
+
+    columns: dict[str, Decimals]
+    lines: np.ndarray
+    groups: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Chunk":
+        return Chunk({name: column[rows] for name, column in self.columns.items()}, self.lines[rows], self.groups[rows])
+
+    @staticmethod
+    def join(chunks: Sequence["Chunk"]) -> "Chunk":
+        """Put chunks end to end."""
+        return Chunk(
+            {name: joined([chunk.columns[name] for chunk in chunks]) for name in chunks[0].columns},
+            np.concatenate([chunk.lines for chunk in chunks]),
+            np.concatenate([chunk.groups for chunk in chunks]),
+        )
+
+
+class Table:
+    """An open table. Iterate over it once for its chunks; after that, `rows`, `groups` and the notes are complete."""
+
+    def __init__(self, source: Source, variables: Sequence[str], options: TableOptions) -> None:
+        self.name, self.progress, self.options, self._source = source.name, source.progress, options, source
+        if not variables:
+            raise TableError("The model has no variable to read from a table.")
+        for name in options.columns.keys() - set(variables):
+            raise TableError(f"A column is given for {shown(name)}, but the variables are: {', '.join(variables)}.")
+        wanted = {name: str(options.columns.get(name, name)) for name in variables}
+        self.guessed = source.form != "utf-8" and not self.name.startswith("example:")  # an encoding, or a sheet
+        mend = "" if source.separator else "; --encoding overrides that"
+        self._caveat = f"\nIt was read as {source.form}{mend}." * self.guessed
+        head = next(source.blocks, b"\n")
+        self._blocks = itertools.chain([head], source.blocks)
+        try:
+            self.layout = find_layout(
+                self.name, head, wanted | ({GROUP: options.by} if options.by else {}), source.separator, options.decimal
+            )
+        except TableError as error:
+            raise TableError(f"{error}{self._caveat}") from None
+        self._columns = {name: self.layout.columns[name] for name in variables}
+        self.values = Values(options, source.mark)
+        self.rows = 0
+        self.groups: dict[str, int] = {}
+        self._group_of: dict[bytes, int] = {}
+        self._account = Account()
+        self._summaries = Summaries(self.name, len(variables))
+
+    def __iter__(self) -> Iterator[Chunk]:
+        start = self.layout.start
+        for grid, last in grids(self._blocks, self.layout.separator):
+            chunk, start = self._chunk(grid[start:], last), 0
+            self.rows += len(chunk)
+            if len(chunk):
+                yield chunk
+        if not self.rows:
+            raise TableError(
+                " ".join([f"{self.name} has no rows of data.", *(f"Note: {n}" for n in self._all_notes())])
+            )
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Each variable's header, with its unit."""
+        return {name: self.layout.labels[name] + self.values.unit(name) for name in self._columns}
+
+    def description(self) -> str:
+        """Say how the table was read, since the encoding and the separator are guesses."""
+        how = [self._source.form, SEPARATORS.get(self.layout.separator)]
+        how += ["decimal comma"] * (self.values.notation.mark == ",")
+        return f"{self.rows:,} row{'s' * (self.rows != 1)} of {self.name} ({', '.join(filter(None, how))})"
+
+    def notes(self) -> list[str]:
+        """Return a sentence for everything that was left out, or was kept though doubtful."""
+        unused = self.options.time_unit and DATE not in self.values.kinds.values()
+        return self._all_notes() + ["no column holds dates, so --time-unit changes nothing."] * bool(unused)
+
+    def _all_notes(self) -> list[str]:
+        return self.layout.notes + self._account.notes()
+
+    def _chunk(self, grid: Grid, last: bool) -> Chunk:
+        grid = grid[grid.filled_from(0)]
+        remarks = comments(grid)
+        self._account.add("left out {}, as a comment.", grid.lines[remarks])
+        grid = grid[~remarks]
+        cells = self.values.read(grid, self._columns)
+        grid, cells = _taken(grid, cells, ~self._text_rows(grid, cells, last))
+        grid, cells = _taken(grid, cells, ~self._summary_rows(grid, cells, last))
+        groups = self._groups(grid)
+        gaps = self._gaps(grid, cells, groups)
+        self._account.add("left out {} with a missing value.", grid.lines[gaps])
+        grid, cells = _taken(grid, cells, ~gaps)
+        self._account.add(
+            "quotes run over a line break in {}, which joins the next line to it.", grid.lines[grid.folded]
+        )
+        columns = {name: self.values.column(name, column) for name, column in cells.items()}
+        return Chunk(columns, grid.lines, groups[~gaps])
+
+    def _text_rows(self, grid: Grid, cells: dict[str, Cells], last: bool) -> np.ndarray:
+        """Mark rules, repeated headers and text below the table."""
+        valued = np.any([column.kinds < MISSING for column in cells.values()], axis=0)
+        foot = int(np.flatnonzero(valued).max(initial=-1)) if last else len(grid)
+        found = np.zeros(len(grid), bool)
+        for row in np.flatnonzero(~valued).tolist():
+            apart = row > 0 and (found[row - 1] or grid.lines[row] > grid.lines[row - 1] + 1)
+            if what := what_else(grid, row, self.layout, at_foot=row > foot, apart=apart):
+                self._account.add(f"left out {{}}, as {what}.", grid.lines[row : row + 1])
+                found[row] = True
+        return found
+
+    def _summary_rows(self, grid: Grid, cells: dict[str, Cells], last: bool) -> np.ndarray:
+        """Mark totals, means and the like."""
+        full = {self._columns[name] for name, column in cells.items() if (column.kinds <= MISSING).all()}
+        labels = labelled(grid, [j for j in range(self.layout.width) if j not in full])
+        found = np.zeros(len(grid), bool)
+        with np.errstate(all="ignore"):
+            steps = np.array([column.steps() for column in cells.values()])
+            values = np.array([column.roughly() for column in cells.values()]) * steps
+            for row, leave, what in self._summaries.sift(grid, labels, values, steps, last):
+                fate = f"left out {{}}, as {what}." if leave else f"kept {{}} as data, though it is {what}."
+                self._account.add(fate, grid.lines[row : row + 1])
+                found[row] = leave
+        return found
+
+    def _groups(self, grid: Grid) -> np.ndarray:
+        """Number each row's group, with -1 for an empty cell."""
+        if GROUP not in self.layout.columns:
+            return np.zeros(len(grid), np.int32)
+        cells = grid.column(self.layout.columns[GROUP]).tolist()
+        for cell in dict.fromkeys(cells):
+            if cell not in self._group_of:
+                label = unicodedata.normalize("NFC", unquoted(b'"' + cell + b'"'))
+                self._group_of[cell] = self.groups.setdefault(label, len(self.groups)) if label else -1
+        return np.fromiter(map(self._group_of.__getitem__, cells), np.int32, len(cells))
+
+    def _gaps(self, grid: Grid, cells: dict[str, Cells], groups: np.ndarray) -> np.ndarray:
+        """Mark the rows with a missing value, where those may be left out. Raise the first fault of any other kind."""
+        width, aligned = self.layout.width, self.layout.separator.startswith(SPACES)
+        missing = {name: column.kinds == MISSING for name, column in cells.items()} | {GROUP: groups < 0}
+        gaps = np.any(list(missing.values()), axis=0)
+        short = grid.short_of(width) & ~gaps
+        faults = {"": grid.filled_from(width) | (short & aligned)}
+        faults |= {name: self.values.misfits(name, column) for name, column in cells.items()}
+        if not self.options.skip_missing:
+            faults |= {name: faults.get(name, False) | rows for name, rows in missing.items()}
+        firsts = {name: int(rows.argmax()) for name, rows in faults.items() if rows.any()}
+        if firsts:
+            name = min(firsts, key=firsts.__getitem__)
+            self._refuse(grid, firsts[name], name)
+        self._account.add(f"kept {{}} with fewer than {width} cells, taking the last ones as empty.", grid.lines[short])
+        return gaps
+
+    def _refuse(self, grid: Grid, row: int, name: str) -> NoReturn:
+        place, cells, layout = f"{self.name}, line {grid.lines[row]}", grid.row(row), self.layout
+        if name:
+            text = "".join(cells[layout.columns[name] :][:1])
+            column = shown(layout.labels[name].removeprefix("column "))
+            raise TableError(
+                f"{place}, column {column}: {self.values.why_not(text)}{self._caveat * (not text.isascii())}"
+            )
+        advice = {",": "Put quotes around a cell that holds a comma, as a decimal comma is."}.get(
+            layout.separator, "Give each row one cell for each column; write NA for a missing one."
+        )
+        raise TableError(
+            f"{place} has {len(cells)} cells, where the {'header' if layout.header else 'table'} has {layout.width}, "
+            f"so it is not clear which belongs to which column. {advice}"
+        )
+
+
+def _taken(grid: Grid, cells: dict[str, Cells], rows: np.ndarray) -> tuple[Grid, dict[str, Cells]]:
+    return (grid, cells) if rows.all() else (grid[rows], {name: column[rows] for name, column in cells.items()})
+
+
+@contextmanager
+def open_table(
+    source: str | os.PathLike[str], variables: Sequence[str], options: TableOptions | None = None
+) -> Iterator[Table]:
+    """Open a file, `-` or `example:NAME`, to read the columns of `variables` in chunks."""
+    options = options or TableOptions()
+    with open_source(source, options) as opened:
+        yield Table(opened, variables, options)
+
+
+def read_columns(
+    source: str | os.PathLike[str],
+    variables: Sequence[str],
+    options: TableOptions | None = None,
+    *,
+    note: Callable[[str], None] = lambda text: warnings.warn(text, stacklevel=3),
+) -> dict[str, Decimals]:
+    """Read the whole of each variable's column. `note` is told of each row left out, and of an encoding but UTF-8."""
+    with open_table(source, variables, options) as table:
+        whole = Chunk.join(list(table))
+    if table.guessed:
+        note(f"read {table.description()}.")
+    for text in table.notes():
+        note(f"{table.name}: {text}")
+    return whole.columns
