@@ -54,6 +54,7 @@ SAME = {
     "Markdown with an escaped bar": "a | x | y\n---|---|---\n" + rows("p\\|q | {x} | {y}"),
     "units in the header": "x [mm],Y (kg)\n" + rows("{x},{y}"),
     "labels that start with #": "id,x,y\n" + rows("#{i},{x},{y}"),
+    "a unit that looks like a label": "x,y,unit\n" + rows("{x},{y},min"),
     "a person called Max": LABELLED.replace("d3", "Max"),
 }
 
@@ -78,6 +79,15 @@ NOTED = {
     "total with no label": (LABELLED + ",51,614\n", "line 8), as a total"),
     "subtotal": (LABELLED.replace("d3", "Subtotal,21,233\nd3"), "line 4), as a total"),
     "mean and SD": (LABELLED + "Mean,8.5,102.33\nStd. dev.,4.8,43.6\n", "line 9), as a summary"),
+    "extremes before the mean": (
+        LABELLED + "Min,4,60\nMax,17,173\nMean,8.5,102\n",
+        "2 rows (lines 8, 9), as a summary",
+    ),
+    "a spreadsheet's subtotals": (
+        LABELLED.replace("d3", "A Total,21,233\nd3") + "B Total,30,381\nGrand Total,51,614\n",
+        "3 rows (lines 4, 9, 10), as a total",
+    ),
+    "Max before the total": (LABELLED.replace("d6", "Max") + "Total,51,614\n", "kept 1 row (line 7)"),
     "a firm called Total": (LABELLED.replace("d3", "Total"), "kept 1 row (line 4)"),
     "footer": (CLEAN + "\nSource: the shift log\n", "line 9), as text below"),
     "repeated header": (CLEAN.replace("6,80", "x,y\n6,80"), "line 4), as a repeat"),
@@ -123,6 +133,8 @@ REFUSED = {
     "header only": ("x,y\n", "no rows of data"),
     "no header": (rows("{x},{y}"), "No header was found.*--column x=1 --column y=2"),
     "no such column": ("Report\nload,out\nkg,mV\n" + rows("{x},{y}"), "no column x. Its columns are: load, out"),
+    "a ratio is no unit": ("x/y,y\n1,2\n", "no column x"),
+    "a letter last": (CLEAN + "5,n\n", "line 8, column y: 'n'"),
     "two such columns": ("x,y,y\n1,2,3\n", "columns 2 and 3 both fit"),
     "error value first": (CLEAN.replace("173", "#DIV/0!"), "line 2, column y: '#DIV/0!' is not a number"),
     "error values only": (CLEAN.replace("17,173", "#REF!,#REF!"), "line 2, column x: '#REF!'"),
@@ -167,6 +179,8 @@ def test_options_settle_what_the_file_leaves_open(read):
         assert read(content, columns=by_number)[0] == [X, Y]
     with pytest.raises(TableError, match="line 1, column 2"):
         read("17,#DIV/0!\n4,60\n6,80\n", columns=by_number)
+    assert "line 1 is data" in read("a,2023,2024\nb,5,6\n", columns={"x": "2", "y": "3"})[1]
+    assert read(",0,1\n0,5,6\n1,7,9\n", columns={"x": "0", "y": "1"})[0] == [[5, 7], [6, 9]]
     japanese = ("人数,処理数\n" + rows("{x},{y}")).encode("shift_jis")
     assert read(japanese, ["人数", "処理数"], encoding="shift_jis")[0] == [X, Y]
     with pytest.raises(TableError, match="not utf-8 text.*--encoding"):

@@ -23,7 +23,7 @@ SEPARATORS = {
 GROUP = "--by"  # the key of the grouping column, which no variable can have
 _SAMPLE_LINES, _SAMPLE_BYTES, _FEWEST_LINES = 500, 40_000, 20
 _RULE = re.compile(r"(?=.*[-=_~─━═]{3})[-=+:|_*~─━═┼│\s]+|\|(:?-+:?\|)+|```\w*\|*")
-_UNIT = re.compile(r"\s*[(\[/].*")
+_UNIT = re.compile(r" ?[(\[].*| / .*")
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,8 @@ class _Reading:
         if above := [self.grid.lines[i] for i in range(top) if not is_decoration(self.rows[i])]:
             lines = f"line {above[0]}" if len(above) == 1 else f"lines {above[0]} to {above[-1]}"
             notes.append(f"left out {lines}, above the {'data' if at is None else 'header'}.")
+        if at is None:
+            notes.append(f"no header was found, so line {self.grid.lines[start]} is data.")
         labels = {
             key: header[j] if j < len(header) and header[j] else f"column {self._number(j)}"
             for key, j in columns.items()
@@ -142,7 +144,7 @@ class _Reading:
         rows = [i for i, row in enumerate(self.rows) if names and names <= self._matches(self._header(i)).keys()]
         # A header that comes again further down must not cost the rows between.
         early = [i for i in rows if not any(rows[0] < j < i for j in self.body)]
-        return max(early, key=lambda i: (len(self._header(i)) == self.width, i), default=None)
+        return max(early, key=lambda i: len(self._header(i)) == self.width, default=None)
 
     def _likely_header(self) -> int | None:
         """Find the last row above the numbers that has text over each column of them, units aside."""

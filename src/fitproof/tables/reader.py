@@ -144,8 +144,7 @@ class Table:
         with np.errstate(all="ignore"):
             steps = np.array([column.steps() for column in cells.values()])
             values = np.array([column.roughly() for column in cells.values()]) * steps
-            for row, leave, what in self._summaries.sift(grid, labels, values, steps, last):
-                fate = f"left out {{}}, as {what}." if leave else f"kept {{}} as data, though it is {what}."
+            for row, leave, fate in self._summaries.sift(grid, labels, values, steps, last):
                 self._account.add(fate, grid.lines[row : row + 1])
                 found[row] = leave
         return found

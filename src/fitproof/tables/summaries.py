@@ -1,7 +1,9 @@
 """Tell rows of totals and means from data. A label alone is not enough: Total is also a firm, and Max a name."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +21,11 @@ _WORDS = {
 _KINDS = {word.casefold(): kind for kind, words in _WORDS.items() for word in words.split()}
 _MOST_COLUMNS = 8
 _MOST_CHECKS = 1000  # in one block; a label that comes more often names a category
+_LONGEST_FOOT = 12
 _SLOTS = 65521
+
+Labels = dict[int, tuple[str, str]]  # for some rows, the kind and the text of the label
+Verdict = tuple[int, bool, str]
 
 
 def _slots(matrix: np.ndarray) -> np.ndarray:
@@ -33,17 +39,18 @@ _LIKELY[_slots(Spans.of(_FORMS).matrix(8))] = True
 
 
 def _label(cell: str) -> str | None:
-    """Return what a cell such as `Total:` or `Std. dev.` says that its row is."""
+    """Return what a cell such as `Total:`, `East Total` or `Std. dev.` says that its row is."""
     words = re.findall(r"[\w∑-]+", cell.casefold())
-    return _KINDS.get(words[0]) if 0 < len(words) <= 3 else None
+    return (SUM if words[-1] == "total" else _KINDS.get(words[0])) if 0 < len(words) <= 4 else None
 
 
-def labelled(grid: Grid, columns: list[int]) -> dict[int, tuple[str, str]]:
+def labelled(grid: Grid, columns: list[int]) -> Labels:
     """Return the kind and the label of each row that has one in these columns. Only likely cells are decoded."""
-    found: dict[int, tuple[str, str]] = {}
+    found: Labels = {}
     for column in dict.fromkeys(columns[-1:] + columns[:_MOST_COLUMNS][::-1]):
         spans = grid.column(column)
-        rows = np.flatnonzero(_LIKELY[_slots(spans.matrix(8))])
+        tails = Spans(spans.data, np.maximum(spans.ends - len("total"), spans.starts), spans.ends)
+        rows = np.flatnonzero(_LIKELY[_slots(spans.matrix(8))] | _LIKELY[_slots(tails.matrix(8))])
         cells = spans[rows].tolist()
         kinds = {cell: (kind, cell.decode()) for cell in set(cells) if (kind := _label(cell.decode()))}
         found |= {row: kinds[cell] for row, cell in zip(rows.tolist(), cells, strict=True) if cell in kinds}
@@ -59,47 +66,57 @@ class Summaries:
         self.running = np.zeros((2, 2, columns))
         self.kept: set[str] = set()
 
-    def sift(
-        self, grid: Grid, labels: dict[int, tuple[str, str]], values: np.ndarray, steps: np.ndarray, last: bool
-    ) -> Iterator[tuple[int, bool, str]]:
-        """Yield each doubtful row, whether it is to be left out, and what it is.
+    def sift(self, grid: Grid, labels: Labels, values: np.ndarray, steps: np.ndarray, last: bool) -> Iterator[Verdict]:
+        """Yield each doubtful row, whether it is to be left out, and what to say about it.
 
         `values` has a row for each column, with NaN for a gap; `steps` has the unit of each value's last digit.
         """
+        uses = Counter(text for _, text in labels.values()) + Counter(self.kept)
         end = foot = len(grid)
-        while last and foot - 1 in labels:
+        while last and foot - 1 in labels and uses[labels[foot - 1][1]] == 1 and end - foot < _LONGEST_FOOT:
             foot -= 1
+
+        def bears_out(row: int, enough: Callable[[np.ndarray], Any]) -> bool:
+            kind, text = labels[row]
+            gappy = row == done and text not in self.kept and np.isnan(values[:, row]).any()
+            return kind != OTHER and (gappy or enough(self._fits(kind, values[:, row], steps[:, row])))
+
+        # Within the table, every column must bear the label out. At its foot one is enough, for all rows from there.
         rows = sorted(row for row, (kind, _) in labels.items() if kind != OTHER or row >= foot)
-        done, dropped = 0, -2
+        done = 0
         for row in rows:
             kind, text = labels[row]
-            if len(rows) <= _MOST_CHECKS:
+            if len(rows) <= _MOST_CHECKS or row >= foot:
                 self._add(values[:, done:row])
                 done = row
-                fits = self._fits(kind, values[:, row], steps[:, row])
-                borne_out = fits.any() if row >= foot and text not in self.kept else fits.all()
-                if borne_out or np.isnan(values[:, row]).any() or (dropped == row - 1 and row >= foot):
-                    yield row, True, kind
-                    self.running[1], done, dropped = 0, row + 1, row
+                if row < foot and bears_out(row, np.all):
+                    yield _left_out(row, kind)
+                    self.running[1], done = 0, row + 1
                     continue
-            if kind != OTHER and row == end - 1 and last and text not in self.kept:
+                if row >= foot and any(bears_out(other, np.any) for other in range(row, end)):
+                    yield from (_left_out(other, labels[other][0]) for other in range(row, end))
+                    return
+            if kind != OTHER and foot <= row == end - 1:
                 raise TableError(
                     f"{self.name}, line {grid.lines[row]}: the last row is labelled {quoted(text)}, but is not {kind} "
                     "of the rows above. Delete it, or if it is data, move it up or change its label."
                 )
             self.kept.add(text)
-            yield row, False, f"labelled like {kind}"
-        if last and done < end and end - 1 not in labels:
-            self._add(values[:, done:-1])
-            if (
-                self.running[0, 1].min() >= 3
-                and values[:, -1].any()
-                and self._fits(SUM, values[:, -1], steps[:, -1]).all()
-            ):
-                bare = end > 1 and any(a and not b for a, b in zip(grid.row(end - 2), grid.row(end - 1), strict=False))
-                yield end - 1, bare, SUM if bare else "the sum of the rows above"
-        else:
+            yield row, False, f"kept {{}} as data, despite the label of {kind}."
+        if not last:
             self._add(values[:, done:])
+        elif done < end and end - 1 not in labels:
+            self._add(values[:, done:-1])
+            yield from self._unlabelled(grid, values[:, -1], steps[:, -1])
+
+    def _unlabelled(self, grid: Grid, values: np.ndarray, steps: np.ndarray) -> Iterator[Verdict]:
+        """Judge a last row with no label. A blank where the row above has a name gives a total away."""
+        row = len(grid) - 1
+        if self.running[0, 1].min() >= 3 and values.any() and self._fits(SUM, values, steps).all():
+            if row and any(above and not cell for above, cell in zip(grid.row(row - 1), grid.row(row), strict=False)):
+                yield _left_out(row, SUM)
+            else:
+                yield row, False, "kept {} as data, though it is the sum of the rows above."
 
     def _add(self, values: np.ndarray) -> None:
         present = ~np.isnan(values)
@@ -108,6 +125,10 @@ class Summaries:
     def _fits(self, kind: str, values: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """Say for each column whether the row holds its sum or mean, but for the rounding of what is shown."""
         sums, counts = self.running[:, 0], self.running[:, 1]
-        expected = sums if kind == SUM else sums / counts if kind == MEAN else sums * np.nan
+        expected = sums if kind == SUM else sums / counts
         slack = steps * np.where((steps < 1) & (kind == SUM), np.sqrt(counts), 0.5) + 1e-9 * abs(expected)
         return ((abs(values - expected) <= slack) & (counts > (kind == MEAN))).any(axis=0)
+
+
+def _left_out(row: int, kind: str) -> Verdict:
+    return row, True, f"left out {{}}, as {kind}."
