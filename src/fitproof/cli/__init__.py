@@ -55,12 +55,22 @@ def _root(
     """Hold the options that come before a command."""
 
 
+@exiting
+def _run(arguments: Sequence[str] | None) -> None:
+    try:
+        application()(arguments, prog_name="fitproof")
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # in --help, which Typer ends in silence, with status 1
+            raise stop.__context__ from None
+        raise
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, by default the process's own, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Σ or 人数 must not fail a run on an ASCII terminal
     try:
-        exiting(application())(arguments, prog_name="fitproof")
+        _run(arguments)
     except SystemExit as stop:
         return int(stop.code or 0)
     return 0
