@@ -93,6 +93,12 @@ def embed(figure: Figure, description: str) -> str:
     return f'<figure class="fitproof-figure" role="img" aria-label="{label}">{svg}</figure>'
 
 
+def font_with(character: str) -> FT2Font | None:
+    """Return an installed font that has the character, if there is one."""
+    families, missing = _fonts_for(frozenset(character))
+    return None if missing else FT2Font(font_manager.findfont(font_manager.FontProperties([families[-1]])))
+
+
 def _rendered(figure: Figure, kind: str, **options: Any) -> bytes:
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
     settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "fitproof"}

@@ -42,17 +42,19 @@ def solve(
         if any(cell is np.ma.masked for cell in cells):
             continue
         row = known | {v: rational(c, f"{v} in row {index}") for v, c in zip(model.variables, cells, strict=True)}
-        if model.sigma and _value(model, model.sigma, row) <= 0:
+        if model.sigma and evaluate(model, model.sigma, row) <= 0:
             raise Unsolvable(f"sigma is not positive in row {index}.")
-        if (weight := _value(model, model.weight or ONE, row)) < 0:
+        if (weight := evaluate(model, model.weight or ONE, row)) < 0:
             raise Unsolvable(f"The weight is negative in row {index}.")
         if weight:
-            design.append([_value(model, term, row) for term in model.terms.values()])
+            design.append([evaluate(model, term, row) for term in model.terms.values()])
             weighted.append([weight * entry for entry in design[-1]])
-            target.append([_value(model, model.target, row)])
+            target.append([evaluate(model, model.target, row)])
     a, wa, y = _matrix(design, size), _matrix(weighted, size), _matrix(target, 1)
     curvature, slope = _penalty(model, known)
-    rows = [[_value(model, c.get(key, ZERO), known) for key in (*model.params, None)] for c in model.linear_constraints]
+    rows = [
+        [evaluate(model, c.get(key, ZERO), known) for key in (*model.params, None)] for c in model.linear_constraints
+    ]
     ties, levels = _matrix([row[:-1] for row in rows], size), _matrix([[-row[-1]] for row in rows], 1)
 
     # Stationary on the constraints: [[H, Cᵀ], [C, 0]]·[β, λ] = [AᵀWy − slope, d].
@@ -79,8 +81,8 @@ def solve(
 
 def rational(value: Any, what: str = "A value") -> Fraction:
     """Return the exact value of an integer, float, Fraction, Decimal or decimal string."""
-    if isinstance(value, np.ndarray) and value.size == 1:
-        value = value.ravel()[0]
+    if isinstance(value, np.ndarray | list | tuple) and np.size(value) == 1:
+        value = value[0] if np.ndim(value) else value[()]  # type: ignore[call-overload]
     if isinstance(value, np.timedelta64 | np.datetime64):
         raise Unsolvable(f"{what} is a date or duration. Turn it into a number first.")
     if isinstance(value, np.bool_ | np.integer):
@@ -117,7 +119,7 @@ def _penalty(model: Model, known: dict[str, Fraction]) -> tuple[Any, Any]:
     return _matrix([row[:-1] for row in form[:-1]], size), _matrix([row[-1:] for row in form[:-1]], 1)
 
 
-def _value(model: Model, node: Node, row: Mapping[str, Fraction]) -> Fraction:
+def evaluate(model: Model, node: Node, row: Mapping[str, Fraction]) -> Fraction:
     """Evaluate a tree on one row: exactly, but for its irrational factors."""
     try:
         if node.op == "number":
@@ -126,7 +128,7 @@ def _value(model: Model, node: Node, row: Mapping[str, Fraction]) -> Fraction:
             return row[node.value]
         if (factor := model.factor(node)) and not factor.rational:
             return _rounded(model, node, row)
-        args = [_value(model, arg, row) for arg in node.args]
+        args = [evaluate(model, arg, row) for arg in node.args]
         match node.op:
             case "add":
                 return sum(args, Fraction(0))
@@ -146,7 +148,7 @@ def _value(model: Model, node: Node, row: Mapping[str, Fraction]) -> Fraction:
 
 def _polynomial(model: Model, polynomial: Polynomial, row: Mapping[str, Fraction]) -> Fraction:
     def atom(name: str) -> Fraction:
-        return row[name] if name in row else _value(model, model.factors[name].node, row)
+        return row[name] if name in row else evaluate(model, model.factors[name].node, row)
 
     return sum((c * prod(atom(a) ** k for a, k in monomial) for monomial, c in polynomial.items()), Fraction(0))
 
