@@ -1,0 +1,40 @@
+"""`plot`: data, fit and residuals in one call."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from fitproof.api.fitting import solver_for
+from fitproof.model import Model, as_model
+from fitproof.rendering.plots import fit_figure
+from fitproof.runtime import NanPolicy
+
+
+def plot(
+    model: Model | str,
+    data: Any,
+    *,
+    columns: Mapping[str, Any] | None = None,
+    nan_policy: NanPolicy = "raise",
+    **constants: Any,
+) -> Figure:
+    """Fit a model, and draw the data, the fit and the residuals.
+
+    A circle is drawn as a circle, a linearised model also as its straight line, and several predictors as fitted
+    against observed. Under `sigma` the points have error bars.
+
+    Args:
+        model: A `Model`, an equation or a catalogue name.
+        data: A dict or a data frame, with a sequence for each variable.
+        columns: The header of each variable that has another name in `data`. It also labels the axis.
+        nan_policy: `"omit"` leaves out rows with a missing value.
+        **constants: The values of the model's constants.
+
+    Returns:
+        A figure that pyplot does not know of. Save it with `savefig`, or let a notebook show it.
+    """
+    model = as_model(model)
+    picked, values = model.select(data, columns, constants)
+    fit = solver_for(model).fit(*picked.values(), nan_policy=nan_policy, **values)
+    return fit_figure(model, picked, values, fit, {name: str(header) for name, header in (columns or {}).items()})
