@@ -1,20 +1,34 @@
 """`derive`: a model's derivation, with every step checked."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from types import ModuleType
 from typing import Any
 
+import sympy
+
+from fitproof import generation
 from fitproof.derivation import Record, derive_steps
-from fitproof.model import Model, as_model
+from fitproof.derivation.symbolic import in_sums
+from fitproof.model import CATALOGUE, Model, as_model
+from fitproof.model.examples import Example
 from fitproof.verification.steps import check
 
 
 class Derivation(Record):
-    """The derivation of a model's least-squares fit. `derive` makes one."""
+    """The derivation of a model's least-squares fit, with every step checked. `derive` makes one.
 
-    def solver(self) -> ModuleType:
-        """Return the generated solver, loaded in memory."""
-        return self._solver
+    It prints as text, and typesets itself in a notebook.
+
+    Attributes:
+        model: The model.
+        steps: The steps as data. Each has a `title`, `moves` of a sentence and its equations, and all its `equations`.
+    """
+
+    @cached_property
+    def formulas(self) -> dict[str, sympy.Expr]:
+        """Each parameter as a SymPy expression in `Sum`s. Past four unknowns it is an unevaluated entry of M⁻¹·v."""
+        return in_sums(self)
 
     @cached_property
     def methods(self) -> dict[str, Any]:
@@ -23,15 +37,67 @@ class Derivation(Record):
 
         return methods(self)
 
-    @cached_property
-    def _solver(self) -> ModuleType:
-        from fitproof.generation import load_solver
+    def solver(self) -> ModuleType:
+        """Return the generated solver, loaded in memory."""
+        return generation.load_solver(self)
 
-        return load_solver(self)
+    def markdown(
+        self, data: Any = None, *, columns: Mapping[str, Any] | None = None, title: str | None = None, **constants: Any
+    ) -> str:
+        """Return the page as Markdown with `$` maths, as GitHub reads it.
+
+        Args:
+            data: A dict or data frame to work through as an example.
+            columns: Headers for variables whose column has another name.
+            title: The page's heading.
+            **constants: The constants' values. They may also be entries of a `data` dict.
+        """
+        from fitproof.rendering import page
+
+        return page.markdown(self, **self.content(data, columns, title, constants))
+
+    def latex(
+        self, data: Any = None, *, columns: Mapping[str, Any] | None = None, title: str | None = None, **constants: Any
+    ) -> str:
+        """Return the page as a whole document for pdfLaTeX. The arguments are those of `markdown`."""
+        from fitproof.rendering import page
+
+        return page.latex(self, **self.content(data, columns, title, constants))
+
+    def content(
+        self, data: Any, columns: Mapping[str, Any] | None, title: str | None, constants: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """Return the arguments for `rendering.page`. A model of the catalogue brings its own words."""
+        entry = next((entry for entry in CATALOGUE.values() if entry.model == self.model), None)
+        examples = [] if data is None else [Example("", "", *self.model.select(data, columns, constants))]
+        return {
+            "examples": examples,
+            "title": title or (entry and entry.title),
+            "about": entry.about if entry else "",
+            "labels": {name: str(header) for name, header in (columns or {}).items()},
+        }
+
+    def __str__(self) -> str:
+        from fitproof.rendering import page
+
+        return page.text(self, **self.content(None, None, None, {}))
+
+    def __repr__(self) -> str:
+        return f"Derivation({self.model}: {len(self.steps)} steps, checked)"
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()
 
 
 def derive(model: Model | str) -> Derivation:
-    """Derive the least-squares fit of a model."""
+    """Derive the least-squares fit of a model, and check every step twice.
+
+    Args:
+        model: A `Model`, an equation or a catalogue name.
+
+    Raises:
+        ModelError: The text is no valid model.
+    """
     derivation = Derivation(**vars(derive_steps(as_model(model))))
     check(derivation)
     return derivation

@@ -19,6 +19,7 @@ from fitproof.cli.status import exiting
 COMMANDS: list[str] = [
     # In the order of --help: build, list, derive, verify, audit, generate, fit.
     "list",
+    "derive",
     "verify",
     "fit",
 ]

@@ -6,7 +6,7 @@ from functools import reduce
 from fitproof.derivation import formulas as f
 from fitproof.derivation.atoms import PIECE, SUM, added, cancelled
 from fitproof.derivation.problem import HALF, Problem, System
-from fitproof.derivation.record import Equation, Move, Step, define, equal, listing, say
+from fitproof.derivation.record import Equation, Move, Step, equal, listing, say
 from fitproof.model.polynomial import Polynomial, multiply
 from fitproof.model.tree import ONE, Node
 
@@ -29,8 +29,8 @@ class Centring:
         self.weight: Polynomial = problem.weight if problem.weighted else {(): Fraction(1)}
         self.size = self.atoms.summed(self.weight)
         self.names: list[Equation] = []
-        self.columns = self._named([problem.terms[slope] for slope in self.slopes], "usτ")
-        self.columns += self._named([problem.target], "zYη")
+        self.columns = self._named([problem.terms[slope] for slope in self.slopes], False)
+        self.columns += self._named([problem.target], True)
         self.means = [f.apply("mean", column) for column in self.columns]
         self.system: System | None = None
         self.forms: dict[str, tuple[Equation, ...]] = {}
@@ -49,14 +49,14 @@ class Centring:
             self.system = problem.differentiate(terms, self.centred[-1], because)
             self.steps += [self._centre(self.system), self._covariances(self.system)]
 
-    def _named(self, terms: list[Polynomial], choices: str) -> list[Node]:
+    def _named(self, terms: list[Polynomial], target: bool) -> list[Node]:
         """Give a letter to each term that is no plain variable, so that it can carry a bar or a tilde."""
         nodes = list(map(self.atoms.node, terms))
         plain = [f.written(f.name(variable)) for variable in self.problem.model.variables]
-        compound = [k for k, node in enumerate(nodes) if node not in plain]
-        for k, letter in zip(compound, self.problem.letters.several(choices, len(compound)), strict=True):
-            self.names.append(define(Node("row", value=letter), nodes[k]))
-            nodes[k] = self.names[-1].sides[0]
+        compound = [k for k, node in enumerate(nodes) if node not in plain and node.op != "row"]
+        for k, name in zip(compound, self.problem.abbreviate([nodes[k] for k in compound], target), strict=True):
+            self.names.append(name)
+            nodes[k] = name.sides[0]
         return nodes
 
     def _mean_point(self) -> tuple[Equation, Step]:

@@ -1,6 +1,6 @@
 """The squared error in SymPy's hands: differentiated, summed into linear equations, and solved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -8,9 +8,9 @@ from sympy.polys.matrices import DomainMatrix
 
 from fitproof.derivation import formulas as f
 from fitproof.derivation.algebra import Algebra
-from fitproof.derivation.atoms import CONSTANT, UNKNOWN, WEIGHT, Atoms, Ring, added, cancelled
+from fitproof.derivation.atoms import CONSTANT, PIECE, UNKNOWN, WEIGHT, Atoms, Ring, added, cancelled
 from fitproof.derivation.names import Letters
-from fitproof.derivation.record import Equation, equal
+from fitproof.derivation.record import GAUSS, Equation, define, equal
 from fitproof.model import Model, ModelError
 from fitproof.model.errors import MAX_TERMS
 from fitproof.model.polynomial import Polynomial, multiply
@@ -52,6 +52,23 @@ class Problem:
         self.target = self.atoms.read(model.target)
         self.penalty = self.atoms.read(model.penalty or ZERO)
         self.constraints = [self.atoms.read(Node("add", (one, f.neg(other)))) for one, other in model.constraints]
+
+        # With many unknowns each piece is printed many times, so a long one gets a letter.
+        self.abbreviations: list[Equation] = []
+        for part in (self.terms.values(), [self.target]) if len(self.unknowns) >= GAUSS else ():
+            keys = dict.fromkeys(key for term in part for monomial in term for key, _ in monomial)
+            long = [key for key in keys if self.atoms[key].order[0] == PIECE and self.atoms[key].node.op == "written"]
+            names = self.abbreviate([self.atoms[key].node for key in long], isinstance(part, list))
+            self.atoms.update({k: replace(self.atoms[k], node=e.sides[0]) for k, e in zip(long, names, strict=True)})
+            self.abbreviations += names
+
+    def abbreviate(self, nodes: list[Node], target: bool = False) -> list[Equation]:
+        """Give each of these columns a letter, and return the definitions."""
+        if target or len(nodes) not in (2, 3):
+            letters = self.letters.several("zYη" if target else "uτξ", len(nodes))
+        else:
+            letters = [self.letters.fresh("pqsuτξ") for _ in nodes]
+        return [define(Node("row", value=letter), node) for letter, node in zip(letters, nodes, strict=True)]
 
     @cached_property
     def outside(self) -> Polynomial:

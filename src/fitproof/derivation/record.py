@@ -12,6 +12,8 @@ from fitproof.model.tree import Node
 
 Text = tuple[str | Node, ...]  # words, with formulas among them
 
+GAUSS = 3  # from this many unknowns on, a sum is printed in Gauss's brackets: [xy]
+
 
 @dataclass(frozen=True)
 class Equation:

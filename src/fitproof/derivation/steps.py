@@ -12,12 +12,10 @@ from fitproof.derivation.centring import Centring
 from fitproof.derivation.design import Design
 from fitproof.derivation.minimum import minimum, uniqueness
 from fitproof.derivation.problem import CLOSED, HALF, Problem, System, atom
-from fitproof.derivation.record import Equation, Move, Record, Step, define, equal, listing, say
+from fitproof.derivation.record import GAUSS, Equation, Move, Record, Step, define, equal, listing, say
 from fitproof.model import Model
 from fitproof.model.polynomial import multiply
 from fitproof.model.tree import ZERO, Node
-
-GAUSS = 3  # from this many unknowns on, a sum is printed in Gauss's brackets: [xy]
 
 
 def derive_steps(model: Model) -> Record:
@@ -31,7 +29,7 @@ def derive_steps(model: Model) -> Record:
     centring = Centring(problem, calculus.result) if model.intercept else None
     if centring:
         steps, forms = steps + centring.steps, forms | centring.forms
-    design = Design(problem, system, calculus.bold)
+    design = Design(problem, system, calculus.bold if problem.unknowns[1:] else system.nodes)
     steps += [design.step, minimum(problem, calculus.function), uniqueness(problem, system, calculus.letter, centring)]
 
     export, closed = problem.atoms.export, system.closed if len(problem.unknowns) <= CLOSED else None
@@ -73,12 +71,15 @@ class _Calculus:
     def error(self) -> Step:
         problem, model, weight = self.problem, self.model, self.node(self.problem.weight)
         count, index = f.COUNT, f.name(problem.index)
-        moves = [
-            Move(
-                say("There are {} points. At point {} the two sides of the model differ by the residual", count, index),
-                (define(self.r, self.residual),),
+        opening = say("There are {} points, numbered by {}. ", count, index)
+        moves = []
+        if problem.abbreviations:
+            moves, opening = (
+                [Move(opening + say("To keep the formulas short, write"), tuple(problem.abbreviations))],
+                (),
             )
-        ]
+        opening += say("At each point the two sides of the model differ by the residual")
+        moves.append(Move(opening, (define(self.r, self.residual),)))
         if model.weight and weight.op != "written":
             sigma = "One over the square of its known standard deviation gives each point the weight"
             given = define(weight, f.written(model.weight))

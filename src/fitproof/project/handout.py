@@ -1,0 +1,56 @@
+"""One derivation as a Markdown or LaTeX file, with its plots in a folder beside it."""
+
+import os
+import re
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from fitproof.derivation import Record
+from fitproof.project.output import OutputError, output_folder
+from fitproof.rendering import page
+from fitproof.rendering.document import Picture
+
+_FORMATS = {".md": (page.markdown, "png", "![{caption}]({path})"), ".tex": (page.latex, "pdf", "{path}")}
+
+
+def refuse_unfit(path: Path, data: str | None) -> None:
+    """Refuse a place where the page cannot go, before any work is done."""
+    if path.suffix.lower() not in _FORMATS:
+        raise OutputError(f"Cannot tell how to write {path}. End the name in .md or .tex.")
+    if path.is_dir():
+        raise OutputError(f"{path} is a folder. Name a file for the page.")
+    if not path.parent.is_dir():
+        raise OutputError(f"There is no folder {path.parent} to write {path.name} into.")
+    if data and path.exists() and os.path.exists(data) and path.samefile(data):
+        raise OutputError(f"{path} holds the data. Write the page to another file.")
+
+
+def write(record: Record, content: Mapping[str, Any], path: Path) -> list[Path]:
+    """Write the page in the format of its suffix, and return what was written. A failure leaves the old page whole."""
+    render, kind, reference = _FORMATS[path.suffix.lower()]
+    plain = re.sub(r"[^A-Za-z0-9]+", "-", path.name)  # nothing that TeX or a link would need escaped
+    if not re.fullmatch(r"[A-Za-z0-9]+(-[A-Za-z0-9]+)*", path.stem):
+        plain = f"{plain.strip('-')}-{zlib.crc32(os.fsencode(path.name)):08x}"
+    folder, plots = path.with_name(f"{plain}-plots"), dict[str, bytes]()
+    try:
+        staging = TemporaryDirectory(prefix=".fitproof-", dir=path.resolve().parent)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+    def figure(picture: Picture) -> str:
+        from fitproof.rendering.figures import save_figure
+
+        save_figure(picture.draw(), saved := Path(staging.name, f"{picture.name}.{kind}"))
+        plots[saved.name] = saved.read_bytes()
+        return reference.format(caption=picture.caption, path=f"{folder.name}/{saved.name}")
+
+    with staging:
+        (draft := Path(staging.name, "page")).write_text(render(record, figure=figure, **content), "utf-8")
+        if plots:
+            with output_folder(folder, "derive") as output:
+                output.write(plots)
+        draft.replace(path.resolve())
+    return [path, *[folder] * bool(plots)]

@@ -1,0 +1,62 @@
+"""A page as Markdown that GitHub and Python-Markdown read alike, with `$` and `$$` maths."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from fitproof.derivation.record import Record, Text
+from fitproof.rendering.document import Block, Code, Display, Heading, Items, Paragraph, Picture, Table, printable
+from fitproof.rendering.layout import PHONE, display_tex, inline
+from fitproof.rendering.printer import Printer
+
+# Character references mean the same in every dialect, which backslashes do not.
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|#~${}]|^\s*[-+=:]|:(?=\S)")
+_LIST = re.compile(r"^\s*(\d+)([.)])")
+
+
+def write(
+    record: Record, blocks: Iterable[Block], figure: Callable[[Picture], str] | None = None, level: int = 1
+) -> str:
+    """Return the blocks as Markdown. `figure` returns what to put for a picture; without it they are left out."""
+    printer = Printer.of(record, PHONE)
+
+    def words(text: Text) -> str:
+        parts = (escaped(p) if isinstance(p, str) else f"${_guarded(inline(printer, p).tex)}$" for p in text)
+        return _LIST.sub(lambda match: f"{match[1]}&#{ord(match[2])};", "".join(parts).strip())
+
+    parts = []
+    for block in blocks:
+        match block:
+            case Heading():
+                parts.append(f"{'#' * min(6, block.level + level - 1)} {escaped(block.text).strip()}")
+            case Paragraph():
+                parts.append(words(block.text))
+            case Display():
+                parts += [_display(display_tex(*shown)) for shown in block.shown(printer)]
+            case Table():
+                header, *rows = ([words(cell) for cell in row] for row in block.rows)
+                rule = [":--", *["--:"] * (len(header) - 1)]
+                parts.append("\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows)))
+            case Items():
+                parts.append("\n".join(f"- {words(item)}" for item in block.items))
+            case Code():
+                fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
+                parts.append(f"{fence}{block.language}\n{block.text.rstrip()}\n{fence}")
+            case Picture() if figure:
+                parts += [figure(block), words((block.caption,))]
+    return "\n\n".join(parts) + "\n"
+
+
+def escaped(text: str) -> str:
+    """Keep text from being read as markup. GitHub finds maths after it reads references, but not across a span."""
+    text = _MARKUP.sub(lambda match: f"{match[0][:-1]}&#{ord(match[0][-1])};", printable(text))
+    return text.replace("&#36;", "<span>&#36;</span>")
+
+
+def _display(rows: list[str]) -> str:
+    body = " \\\\\n".join(rows)
+    return "$$\n" + _guarded(f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}" if rows[1:] else body) + "\n$$"
+
+
+def _guarded(tex: str) -> str:
+    """GitHub reads Markdown first: `}_{` could open emphasis, `](` make a link, and a leading sign start a list."""
+    return re.sub(r"(?m)^(?=[-+] )", "{}", re.sub(r"(?<=[}'])_", "_ ", tex).replace("](", "] ("))

@@ -1,0 +1,107 @@
+"""A formula set for TeX and for a terminal at once, with its width and the places where a line may break."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+# How tightly a piece holds together. An OPEN piece, such as Σx or log x, would swallow a factor after it.
+LOOSE, OPEN, PRODUCT, POWER, ATOM = range(5)
+
+
+class Chunk(NamedTuple):
+    """What stays on one line. `text` has several lines for a matrix."""
+
+    tex: str
+    text: str
+    width: float  # of the typeset TeX, in em: an estimate
+    depth: int = 0  # the brackets around the break before it
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Chunks, with a possible break between each two. `+` joins pieces without one."""
+
+    chunks: tuple[Chunk, ...]
+    binding: int = ATOM
+    height: int = 0  # 1 with a small Σ or fraction in it, 2 with a large one
+
+    def __add__(self, other: "Piece") -> "Piece":
+        middle = glued([self.chunks[-1], other.chunks[0]])
+        return Piece((*self.chunks[:-1], middle, *other.chunks[1:]), ATOM, max(self.height, other.height))
+
+    def bound(self, binding: int) -> "Piece":
+        """Return the piece with another binding."""
+        return replace(self, binding=binding)
+
+    @property
+    def whole(self) -> Chunk:
+        """The piece on one line."""
+        return glued(self.chunks)
+
+
+def piece(tex: str, text: str, width: float, binding: int = ATOM, height: int = 0) -> Piece:
+    """Return a piece that cannot break."""
+    return Piece((Chunk(tex, text, width),), binding, height)
+
+
+def breakable(pieces: Iterable[Piece], binding: int) -> Piece:
+    """Join pieces, with a possible break between each two that is preferred to those inside them."""
+    pieces = list(pieces)
+    chunks = tuple(c._replace(depth=c.depth + 1 if k else 0) for p in pieces for k, c in enumerate(p.chunks))
+    return Piece(chunks, binding, max(p.height for p in pieces))
+
+
+def bracketed(inner: Piece) -> Piece:
+    """Put round brackets around a piece. They have fixed sizes, so a line can break between them."""
+    size, width = (("", 0.4), (r"\big", 0.5), (r"\Big", 0.6))[inner.height]
+    left, right = (f"{size}{side}" if size else "" for side in "lr")
+    return piece(f"{left}(", "(", width) + inner + piece(f"{right})", ")", width)
+
+
+def glued(chunks: Iterable[Chunk]) -> Chunk:
+    """Make one chunk of several."""
+    chunks = list(chunks)
+    tex = "".join(c.tex for c in chunks)
+    return Chunk(tex, beside([c.text for c in chunks]), sum(c.width for c in chunks), chunks[0].depth)
+
+
+def beside(texts: list[str]) -> str:
+    """Set texts side by side, each centred on the tallest."""
+    height = max(text.count("\n") for text in texts) + 1
+    if height == 1:
+        return "".join(texts)
+    rows = [""] * height
+    for text in texts:
+        lines, width = text.split("\n"), cells(text)
+        lines = [""] * ((height - len(lines)) // 2) + lines + [""] * height
+        rows = [row + line + " " * (width - cell_len(line)) for row, line in zip(rows, lines, strict=False)]
+    return "\n".join(rows)
+
+
+def cells(text: str) -> int:
+    """Return the width of text on a terminal."""
+    return max(map(cell_len, text.split("\n")))
+
+
+def packed(chunks: tuple[Chunk, ...], room: float, measure: Callable[[Chunk], float]) -> list[Chunk]:
+    """Fill lines of the given room, breaking inside a bracket only where it does not fit on a line by itself."""
+    lines: list[Chunk] = []
+    for unit in _units(chunks, room, measure):
+        if lines and measure(lines[-1]) + measure(unit) <= room:
+            lines[-1] = glued([lines[-1], unit])
+        else:
+            lines.append(unit)
+    return lines
+
+
+def _units(chunks: tuple[Chunk, ...], room: float, measure: Callable[[Chunk], float]) -> Iterator[Chunk]:
+    if len(chunks) == 1 or sum(map(measure, chunks)) <= room:
+        yield glued(chunks)
+        return
+    depth = min(chunk.depth for chunk in chunks[1:])
+    starts = [k for k, chunk in enumerate(chunks) if not k or chunk.depth == depth]
+    for start, end in pairwise([*starts, len(chunks)]):
+        yield from _units(chunks[start:end], room, measure)

@@ -1,0 +1,228 @@
+"""Formulas as TeX and as terminal text, in the order in which their trees hold the terms.
+
+The TeX is the part that MathML converters, GitHub and pdfLaTeX share. It has no `\\,` or `\\{`, which Markdown would eat,
+and no `\\operatorname`, which GitHub refuses. Beside the operations of `derivation.formulas`, pages use `figure` (a
+decimal, as text) and `about` (a side that is rounded).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+from typing import TypeVar
+
+from fitproof.derivation.record import GAUSS, Record
+from fitproof.model.tree import Node, show
+from fitproof.rendering.notation import RAISED, SCRIPT, Notation, figure
+from fitproof.rendering.pieces import ATOM, LOOSE, OPEN, POWER, PRODUCT, Piece, bracketed, breakable, cells, piece
+
+LONG = 6  # past this many unknowns, the middle of a long sum, list or matrix is printed as dots
+_T = TypeVar("_T")
+_DOTS = {way: Node("dots", value=way) for way in "cvd"}
+_MARKS = {"transpose": (r"\mathsf{T}", "ᵀ"), "inverse": ("-1", "⁻¹"), "pinv": ("+", "⁺")}
+_FUNCTIONS = {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "log2": r"\log_{2}", "log10": r"\log_{10}"}
+_FUNCTIONS |= {name: f"\\{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "log", "ln")}
+
+
+@dataclass(frozen=True)
+class Printer:
+    """Prints the formulas of one derivation."""
+
+    record: Record
+    notation: Notation
+    room: float  # the em that a fraction may take before it is written as a product, which can break
+    indexed: bool = False  # variables are those of one point
+    small: bool = False  # inside a line, a fraction or a matrix, where Σ is small
+    brief: bool = False
+
+    @classmethod
+    def of(cls, record: Record, room: float) -> "Printer":
+        """Return the printer for a derivation."""
+        model = record.model
+        names = (*model.params, *model.variables, *model.constants, *model.outputs)
+        return cls(record, Notation(names, record.letters[1]), room, True, brief=len(record.unknowns) > LONG)
+
+    def shortened(self, items: Sequence[_T], dots: _T) -> list[_T]:
+        """Leave out the middle of a long list."""
+        return [*items[:2], dots, items[-1]] if self.brief and len(items) > LONG else list(items)
+
+    def __call__(self, node: Node) -> Piece:
+        """Set a formula."""
+        args, name = node.args, self.notation.name
+        match node.op:
+            case "written" | "about":
+                return self(args[0])
+            case "unindexed":
+                return replace(self, indexed=False)(args[0])
+            case "number" | "figure":
+                return figure(node.value if node.op == "figure" else show(node))
+            case "name" | "row" | "bold":
+                return self._name(node, "bold" * (node.op == "bold"))
+            case "mean":
+                return replace(self, indexed=False)._name(args[0], "bar")
+            case "centred":
+                return self._name(args[0], "tilde")
+            case "count":
+                return name(self.record.letters[0])
+            case "pi":
+                return piece(r"\pi ", "π", 0.6)
+            case "dots":
+                return piece(rf"\{node.value}dots ", {"c": "⋯", "v": "⋮", "d": "⋱"}[node.value], 1.2)
+            case "add":
+                first, *rest = self.shortened(args, _DOTS["c"])
+                return breakable(
+                    [self(first) if _bare(first).op == "neg" else self._inner(first, OPEN), *map(self._term, rest)],
+                    LOOSE,
+                )
+            case "neg":
+                return (piece("-", "−", 0.8) + self._inner(args[0], OPEN)).bound(LOOSE)
+            case "mul":
+                return self._quotient(args)
+            case "pow":
+                return self._power(*args)
+            case "sum":
+                return self._sum(args[0], node.value)
+            case "derivative":
+                return self._fraction(*(piece(r"\partial ", "∂", 0.6) + self(arg) for arg in args))
+            case "transpose" | "inverse" | "pinv":
+                return _raised(self._inner(args[0], ATOM), *_MARKS[node.op], 0.8)
+            case "at":
+                return self(args[0]) + self._arguments(args[1:])
+            case "cov":
+                same = args[0] == args[1]
+                return replace(self, indexed=False)._call("var" if same else "cov", args[same:])
+            case "det":
+                return (piece(r"\det ", "det ", 1.6) + self(args[0])).bound(OPEN)
+            case "call":
+                return self._call(node.value, args)
+            case "matrix":
+                return self._matrix([args[k : k + node.value] for k in range(0, len(args), node.value)])
+            case "stack":
+                return self._matrix([[_DOTS["v"]] * len(args), args, [_DOTS["v"]] * len(args)])
+            case "diagonal":
+                return self._call("diag", [_DOTS["c"], args[0], _DOTS["c"]])
+        raise NotImplementedError(node.op)
+
+    def _name(self, node: Node, accent: str) -> Piece:
+        node = _bare(node)
+        varies = node.op == "row" or node.op == "name" and node.value in self.record.model.variables
+        return self.notation.name(node.value, self.indexed and varies, accent)
+
+    def _inner(self, node: Node, binding: int) -> Piece:
+        inner = self(node)
+        return bracketed(inner) if inner.binding < binding else inner
+
+    def _term(self, node: Node) -> Piece:
+        if (node := _bare(node)).op == "neg":
+            return piece("- ", " − ", 1.25) + self._inner(node.args[0], OPEN)
+        return piece("+ ", " + ", 1.25) + self._inner(node, OPEN)
+
+    def _quotient(self, args: Sequence[Node]) -> Piece:
+        above, below = [arg for arg in args if arg.op != "inv"], [arg.args[0] for arg in args if arg.op == "inv"]
+        if not below:
+            return self._product(above)
+        fraction = self._fraction(*(replace(self, small=True)._product(part) for part in (above, below)))
+        if fraction.whole.width <= self.room - 2.2 or self.small:
+            return fraction
+        top, bottom = (part if part.binding == ATOM else bracketed(part) for part in map(self._product, (above, below)))
+        if bottom.whole.width < 3:
+            return (self._fraction(figure("1"), self._product(below), True) + top).bound(PRODUCT)
+        return breakable([top, piece(r"\big/", " / ", 0.6) + bottom], OPEN)
+
+    def _fraction(self, top: Piece, bottom: Piece, factor: bool = False) -> Piece:
+        above, below = top.whole, bottom.whole
+        texts = (f"({c.text})" if p.binding < b else c.text for c, p, b in ((above, top, OPEN), (below, bottom, POWER)))
+        spaced = bottom.binding < POWER or top.binding < POWER or "Σ" in above.text
+        text = (" / " if spaced else "/").join(texts)
+        width = max(above.width, below.width) * (SCRIPT if self.small else 1) + 0.3
+        tex = rf"\frac{{{above.tex}}}{{{below.tex}}}"
+        return piece(tex, f"({text})" if factor else text, width, PRODUCT, 2 - self.small)
+
+    def _product(self, args: Sequence[Node]) -> Piece:
+        if len(args) == 1:
+            return self(args[0])
+        factors = [self._inner(arg, OPEN) for arg in args]
+        for k, following in reversed(list(enumerate(factors[1:]))):
+            sums = _bare(args[k]).op == _bare(args[k + 1]).op and following.binding == OPEN
+            if factors[k].binding == OPEN and not sums:
+                factors[k] = bracketed(factors[k])
+        for k, factor in enumerate(factors):
+            if _is_fraction(args[k]) and len(factor.chunks) == 1:  # a terminal has no bar to hold it together
+                factors[k] = replace(factor, chunks=(factor.whole._replace(text=f"({factor.whole.text})"),))
+        parts = factors[:1]
+        for before, factor in zip(factors, factors[1:], strict=False):
+            left, right = before.chunks[-1], factor.chunks[0]
+            if right.tex[0].isdigit() or right.tex.startswith(r"\frac") and left.text[-1] in "0123456789)":
+                gap = piece(r"\cdot ", "·", 0.75)
+            else:
+                words = any(part in chunk.tex for chunk in (left, right) for part in (r"\mathrm", r"\text"))
+                tight = left.text[-1] in "ᵢⱼₖ]ᵀ⁺" or left.text.isdigit() or left.text[-1] == ")" == right.text[-1]
+                tight = tight and right.text[0] != "Σ" and not words
+                gap = piece(r"\thinspace " * words, "" if tight else " ", 0.17 * words)
+            parts.append(gap + factor)
+        long = sum(part.whole.width for part in parts) > self.room and all(len(part.chunks) == 1 for part in parts)
+        product = breakable(parts, PRODUCT) if long else reduce(add, parts)
+        return product.bound(OPEN if factors[-1].binding == OPEN else PRODUCT)
+
+    def _power(self, base: Node, exponent: Node) -> Piece:
+        script = replace(self, small=True)(exponent)
+        text = script.whole.text.replace("−", "-")
+        if not (raised := text.translate(RAISED) if text.lstrip("-").isdecimal() else ""):
+            raised = f"^{text}" if script.binding == ATOM else f"^({text})"
+        return _raised(self._inner(base, ATOM), script.whole.tex, raised, SCRIPT * script.whole.width)
+
+    def _sum(self, summand: Node, limits: bool) -> Piece:
+        if not limits and len(self.record.unknowns) >= GAUSS:
+            inside = replace(self, indexed=False, small=True)(summand).whole
+            return piece(f"[{inside.tex}]", f"[{inside.text}]", inside.width + 0.7)
+        count, index = (self.notation.name(letter).whole.tex.strip() for letter in self.record.letters)
+        sign = rf"\sum_{{{index}=1}}^{{{count}}} " if limits else r"\sum "
+        return (piece(sign, "Σ", 1.3 if self.small else 1.7, height=2 - self.small) + self._inner(summand, OPEN)).bound(
+            OPEN
+        )
+
+    def _arguments(self, args: Sequence[Node]) -> Piece:
+        *most, last = map(self, self.shortened(args, _DOTS["c"]))
+        return bracketed(breakable([*(arg + piece(", ", ", ", 0.45) for arg in most), last], LOOSE))
+
+    def _call(self, function: str, args: Sequence[Node]) -> Piece:
+        if function in ("sqrt", "abs"):
+            inner = self(args[0])
+            tex, text, width, _ = inner.whole
+            if function == "abs":
+                return piece(rf"\left\lvert {tex}\right\rvert ", f"|{text}|", width + 0.7, ATOM, inner.height)
+            return piece(rf"\sqrt{{{tex}}}", f"√({text})", width + 1.1, POWER, inner.height)
+        head = piece(_FUNCTIONS.get(function, rf"\mathrm{{{function}}}"), function, 0.48 * len(function) + 0.2)
+        if function in _FUNCTIONS and args[0].op == "name":
+            return (head + piece(" ", " ", 0.17) + self(args[0])).bound(OPEN)
+        return (head + self._arguments(args)).bound(POWER if function in _FUNCTIONS else ATOM)
+
+    def _matrix(self, rows: Sequence[Sequence[Node]]) -> Piece:
+        rows = [self.shortened(row, _DOTS["v" if row[0].op == "dots" else "c"]) for row in rows]
+        rows = self.shortened(rows, [_DOTS["d" if entry.op == "dots" else "v"] for entry in rows[0]])
+        small = replace(self, small=True)
+        grid = [[small(entry).whole for entry in row] for row in rows]
+        columns = list(zip(*grid, strict=True))
+        sizes = [max(cells(entry.text) for entry in column) for column in columns]
+        edges = ["[]"] if len(grid) == 1 else ["⎡⎤", *["⎢⎥"] * (len(grid) - 2), "⎣⎦"]
+        lines = (
+            left + "  ".join(" " * (size - cells(e.text)) + e.text for e, size in zip(row, sizes, strict=True)) + right
+            for row, (left, right) in zip(grid, edges, strict=True)
+        )
+        body = " \\\\\n".join(" & ".join(entry.tex.strip() for entry in row) for row in grid)
+        width = sum(max(entry.width for entry in column) + 0.9 for column in columns) + 0.8
+        # After \\ TeX would read a Gauss bracket as a length.
+        tex = "\\begin{pmatrix} " + body.replace("\n[", "\n{}[") + " \\end{pmatrix}"
+        return piece(tex, "\n".join(lines), width, ATOM, 2)
+
+
+def _raised(base: Piece, tex: str, text: str, width: float) -> Piece:
+    return (base + piece(f"^{{{tex.strip()}}} ", text, width)).bound(POWER)
+
+
+def _bare(node: Node) -> Node:
+    return _bare(node.args[0]) if node.op == "written" else node
+
+
+def _is_fraction(node: Node) -> bool:
+    return any(arg.op == "inv" for arg in _bare(node).args)

@@ -1,0 +1,280 @@
+"""The worked example of a page. Every number is a checked formula evaluated on the data."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from fitproof.derivation import formulas as f
+from fitproof.derivation.record import GAUSS, Equation, Record, Text, listing, say
+from fitproof.model.errors import listed
+from fitproof.model.examples import Example
+from fitproof.model.tree import ONE, Node
+from fitproof.rendering import numbers
+from fitproof.rendering.document import Block, Display, Heading, Paragraph, Picture, Table
+from fitproof.verification.exact import rational
+from fitproof.verification.steps_example import Worked, check_published
+
+_ROWS, _COLUMNS, _SUMS = 12, 6, 40  # the most that a table shows
+_COMPUTED = ("sum", "count", "mean", "cov", "name", "written")
+
+
+class Section:
+    """One data set on a page. Making one fits it, and raises if it has no fit or fails a check."""
+
+    def __init__(self, record: Record, solver: Any, example: Example, labels: Mapping[str, str], place: int) -> None:
+        self.record, self.model, self.example, self.labels, self.place = record, record.model, example, labels, place
+        self.columns, self.constants = self.model.select(example.data, None, example.constants)
+        self.fit = solver.fit(*self.columns.values(), **self.constants)
+        feasible = Worked.feasible(record, self.fit.n)
+        self.worked = Worked(record, self.columns, self.constants, self.fit) if feasible else None
+        statistics = {name: getattr(self.fit, name) for name in ("rss", "residual_sd", "r_squared")}
+        params = self.worked.solution if self.worked else self.fit.params
+        check_published(example.expect, statistics | self.fit.outputs | params)
+
+    def blocks(self) -> Iterator[Block]:
+        """Yield the section."""
+        title = self.example.title
+        yield Heading(2, f"Worked example: {title}" if title else "Worked example")
+        yield Paragraph(self._opening())
+        if self.worked:
+            yield from _Hand(self.record, self.worked, self).blocks()
+        yield Heading(3, "The fit")
+        yield from self._results()
+        yield Picture(f"fit-{self.place}", "The data with the fit, and the residuals.", self._draw)
+
+    def checked(self) -> Text:
+        """Say what was checked on this data."""
+        found = []
+        if self.worked:
+            found.append(f"the answer by {listed(self.worked.forms)} equals the independent exact solution")
+            found += ["the generated solver returns the nearest floats to it"] * self.worked.same_bits
+        found += ["the published values are right to their last digit"] * bool(self.example.expect)
+        text = "; ".join(found) or "too large to check in fractions, so its numbers are the generated solver's"
+        return (f"{self.example.title or 'The example'}: {text}.",)
+
+    def _opening(self) -> Text:
+        text: Text = (f"{self.example.about} " * bool(self.example.about),)
+        text += say("There are {} points." if self.fit.n > 1 else "There is {} point.", f.number(self.fit.n))
+        for name, label in self.labels.items():
+            if name in self.columns and label != name:
+                text += (" The column “", label, "” is ", f.apply("unindexed", f.name(name)), ".")
+        for name, value in self.constants.items():
+            text += say(" The constant {} is {}.", f.name(name), numbers.shown(rational(value)))
+        return text + (" That is too many to work through by hand.",) * (not self.worked)
+
+    def _results(self) -> Iterator[Block]:
+        fit = self.fit
+        rows = [
+            [(f.name(name),), _float(value), _float(fit.stderr[name], 3)][: 2 + any(map(isfinite, fit.stderr.values()))]
+            for name, value in (fit.params | fit.outputs).items()
+        ]
+        yield Table([[(), ("value",), ("standard error",)][: len(rows[0])], *rows])
+        what = "χ²" if self.model.sigma else f"The {'weighted ' * bool(self.model.weight)}sum of the squared residuals"
+        text = say(f"{what} is {{}}", _float(fit.rss))
+        if isfinite(fit.r_squared):
+            text += say(f", and the {'un' * (not self.model.centred)}centred R² is {{}}", _float(fit.r_squared))
+        text += (".",)
+        for place, (name, value) in enumerate(self.example.expect.items()):
+            named = f.name(name) if name in fit.params | fit.outputs else (name,)
+            opening = " Published, and confirmed here: " if not place else ", "
+            text += say(opening + "{} as {}", named, numbers.signed(str(value).strip()))
+        yield Paragraph(text + (".",) * bool(self.example.expect))
+        if theirs := self._polyfit():
+            yield Paragraph(("In full, beside NumPy's answer. Ours is the float nearest to the exact value:",))
+            rows = [[(f.name(name),), (repr(value),), (repr(theirs[name]),)] for name, value in fit.params.items()]
+            yield Table([[(), ("fitproof",), ("np.polyfit",)], *rows])
+
+    def _polyfit(self) -> dict[str, float] | None:
+        """Return NumPy's parameters, if the model is a plain polynomial."""
+        model = self.model
+        if not self.worked or len(model.variables) != 2 or model.weight or model.tied:
+            return None
+        x, y = model.variables
+        powers = [{((x, k),) if k else (): 1} for k in reversed(range(len(model.params)))]
+        terms = {param: model.expand(term) for param, term in model.terms.items()}
+        if model.target != f.name(y) or not all(term in powers for term in terms.values()):
+            return None
+        try:
+            with warnings.catch_warnings(action="ignore"), np.errstate(all="raise"):
+                columns = (np.array(self.worked.values(f.written(f.name(name))), float) for name in (x, y))
+                found = np.polyfit(*columns, len(powers) - 1)  # type: ignore[call-overload]
+        except (ArithmeticError, np.linalg.LinAlgError):  # beyond float64, where it has no answer to compare
+            return None
+        return {param: float(found[powers.index(term)]) for param, term in terms.items()}
+
+    def _draw(self) -> Any:
+        from fitproof.rendering.plots import fit_figure
+
+        return fit_figure(self.model, self.columns, self.constants, self.fit, self.labels)
+
+
+class _Hand:
+    """The part that a reader could redo by hand: the sums, and each way from them to the answer."""
+
+    def __init__(self, record: Record, worked: Worked, section: Section) -> None:
+        self.record, self.model, self.worked, self.section = record, record.model, worked, section
+        self.small = len(record.unknowns) < GAUSS
+
+    def blocks(self) -> Iterator[Block]:
+        forms = self.record.forms
+        ways = self.small and "centred sums" in forms
+        yield Heading(3, "The sums")
+        yield from self._sums()
+        yield Heading(3, "By the normal equations")
+        yield from self._normal_equations()
+        if ways:
+            yield Heading(3, "By centring")
+            yield from self._form("The means and the centred sums are", forms["centred sums"])
+            if self.section.place == 1 and not self.model.weight:
+                yield Picture(
+                    "centring", "Centring moves the mean point to the origin and keeps the slope.", self._draw
+                )
+            yield Heading(3, "By covariance and variance")
+            slope, level = forms["covariance over variance"]
+            yield from self._form("With the same divisor for both,", (slope,), (level,))
+        if ways and "pseudoinverse" in forms:
+            yield Heading(3, "By the pseudoinverse")
+            yield from self._pseudoinverse(*forms["pseudoinverse"])
+
+    def _sums(self) -> Iterator[Block]:
+        sums = sorted(_parts(self.record.system.sides, ("sum",)), key=self._degree)
+        variables = [f.written(f.name(name)) for name in self.model.variables]
+        columns = list(dict.fromkeys([*variables, *(node.args[0] for node in sums)]))
+        points, index = self.worked.data.points, f.name(self.record.letters[1])
+        whole = self.small and len(columns) <= _COLUMNS and not self.worked.rounded
+        if self.worked.rounded:
+            yield Paragraph((f"Values that are not rational are printed to {numbers.DIGITS} digits.",))
+        columns = columns if whole else variables
+        if len(columns) <= _COLUMNS:
+            values = [self.worked.values(column) for column in columns]
+            values = [column * (points // len(column)) for column in values]
+            shown = range(points) if points <= _ROWS else [0, 1, 2, None, points - 1]
+            rows = [
+                [("…",)] * (len(columns) + 1)
+                if k is None
+                else [(f.number(k + 1),), *(self._cell(c[k]) for c in values)]
+                for k in shown
+            ]
+            totals = [[("sum",), *(self._cell(sum(column, Fraction(0))) for column in values)]] * whole
+            yield Table([[(index,), *((column,) for column in columns)], *rows, *totals])
+        if not whole and sums:
+            rows = [[(node,), self._cell(*self.worked.values(node))] for node in sums[:_SUMS]]
+            yield Table([[("sum",), ("value",)], *rows, *[[("…",), ("…",)]] * (len(sums) > _SUMS)])
+
+    def _normal_equations(self) -> Iterator[Block]:
+        (matrix, unknowns), vector = self.record.system.sides[0].args, self.record.system.sides[1]
+        entries, size = self.worked.values(matrix), len(unknowns.args)
+        equations = []
+        for row, right in enumerate(self.worked.values(vector)):
+            terms = zip(entries[row * size : (row + 1) * size], unknowns.args, strict=True)
+            left = f.add(*(f.mul(_plain(self._number(value)), unknown) for value, unknown in terms))
+            equations.append([left, _marked(self._number(right), [left])])
+        yield Paragraph((f"With these sums the normal equation{'s read' if size > 1 else ' reads'}",))
+        yield Display(equations)
+        if self.small:
+            yield Paragraph((f"Put the sums into the formula{'s' * (size > 1)}:",))
+            yield Display(list(map(self._substituted, self.record.forms["raw sums"])))
+        else:
+            yield Paragraph(("Their solution is",))
+            yield Display([[p, *self._value(p)] for p in map(f.name, self.model.params)], whole=True)
+
+    def _form(self, opening: str, equations: tuple[Equation, ...], more: tuple[Equation, ...] = ()) -> Iterator[Block]:
+        parts = [
+            *_parts((e.sides[-1] for e in equations), ("mean",)),
+            *_parts((e.sides[-1] for e in equations), ("sum", "cov")),
+        ]
+        yield Paragraph((opening,))
+        yield Display([[part, *self._value(part)] for part in parts])
+        yield Paragraph(("and so",))
+        yield Display(list(map(self._substituted, equations + more)))
+
+    def _pseudoinverse(self, equation: Equation) -> Iterator[Block]:
+        unknowns, (pinv, _) = equation.sides[0], equation.sides[1].args
+        inverse, size = self.record.definitions[pinv].args[0], len(self.model.params)
+        parts = [inverse.args[0], inverse]
+        yield Paragraph(say("The matrix of the sums and its inverse are"))
+        yield Display([[part, self._matrix(part, size)] for part in parts])
+        if self.worked.data.points <= _ROWS:
+            turned = f.apply("transpose", pinv)
+            yield Paragraph(
+                say(
+                    "Turned on its side, {} has a row for each point: its share in {}.",
+                    pinv,
+                    listing(list(map(f.name, self.model.params))),
+                )
+            )
+            yield Display([[turned, self._matrix(turned, size)]])
+        yield Paragraph(("The answer is the same once more:",))
+        exact = self._matrix(equation.sides[1], 1)
+        rounded = f.apply("about", f.vector(list(map(numbers.decimal, self.worked.values(unknowns)))))
+        yield Display([[*equation.sides, exact, *[rounded] * (exact.op == "mul")]])
+
+    def _substituted(self, equation: Equation) -> list[Node]:
+        """Return `a = formula = the formula in numbers = the result`."""
+
+        def put(node: Node) -> Node:
+            if node.op in _COMPUTED:
+                return self._number(*self.worked.values(node))
+            return replace(node, args=tuple(map(put, node.args)))
+
+        unknown, formula = equation.sides
+        filled = [] if formula.op in _COMPUTED else [_marked(put(formula), [])]
+        return [unknown, formula, *filled, *self._value(unknown)]
+
+    def _degree(self, node: Node) -> int:
+        """Count the factors of a summand, to list Σx before Σx²."""
+        if node.op == "pow":
+            return int(node.args[1].value)
+        return sum(map(self._degree, node.args)) if node.op in ("sum", "mul") else 1
+
+    def _number(self, value: Fraction) -> Node:
+        return numbers.shown(value, self.worked.rounded)
+
+    def _cell(self, value: Fraction) -> Text:
+        return (self._number(value),)
+
+    def _value(self, node: Node) -> list[Node]:
+        return numbers.both(self.worked.values(node)[0], self.worked.rounded)
+
+    def _matrix(self, node: Node, width: int) -> Node:
+        return _marked(numbers.matrix(self.worked.values(node), width, self.worked.rounded), [])
+
+    def _draw(self) -> Any:
+        from fitproof.rendering.plots import centring_figure
+
+        slope, level = self.record.forms["centred sums"]
+        y, x = (mean.args[0] for mean in _parts(level.sides, ("mean",)))
+        names = [self._label(column) for column in (x, y)]
+        across, up = (np.array(self.worked.values(column), float) for column in (x, y))
+        return centring_figure(across, up, float(self.worked.solution[slope.sides[0].value]), names)
+
+    def _label(self, column: Node) -> str:
+        return column.value or self.section.labels.get(column.args[0].value, column.args[0].value)
+
+
+def _parts(formulas: Iterable[Node], ops: tuple[str, ...]) -> list[Node]:
+    """Return the distinct parts of these kinds, in reading order."""
+    return list(dict.fromkeys(node for formula in formulas for node in formula.walk() if node.op in ops))
+
+
+def _plain(coefficient: Node) -> Node:
+    """Let a coefficient of 0 or ±1 drop out of its product, and a negative one give its sign to the term."""
+    if coefficient.op == "about" and coefficient.args[0].op == "neg":
+        return f.neg(f.apply("about", f.neg(coefficient.args[0])))
+    sign = coefficient.op == "neg"
+    plain = {"0": f.number(0), "1": ONE}.get((coefficient.args[0] if sign else coefficient).value)
+    return coefficient if plain is None else f.neg(plain) if sign else plain
+
+
+def _marked(side: Node, others: list[Node]) -> Node:
+    """Mark a side as rounded if a number in it, or in the other sides, is."""
+    return f.apply("about", side) if _parts([side, *others], ("about",)) else side
+
+
+def _float(value: float, digits: int = numbers.DIGITS) -> Text:
+    return (numbers.decimal(value, digits),) if isfinite(value) else ("undefined" if value != value else "too large",)
