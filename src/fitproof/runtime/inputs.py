@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -33,6 +33,12 @@ class Cells(NamedTuple):
     masked: np.ndarray | None
     roundoff: float  # the relative error that the values may have suffered before we saw them
 
+    def mapped(self, function: Callable[[np.ndarray], np.ndarray]) -> "Cells":
+        """Reshape the values and their mask alike."""
+        values = self.values
+        values = Decimals(*map(function, vars(values).values())) if isinstance(values, Decimals) else function(values)
+        return Cells(values, None if self.masked is None else function(self.masked), self.roundoff)
+
     def take(self, rows: Any) -> "Cells":
         """Return some rows, flat, as float64, int64, objects or Decimals."""
         values = self.values[rows]
@@ -59,7 +65,7 @@ def read(column: Column, name: str) -> Cells:
         masked, column = np.ma.getmaskarray(column) if np.ma.is_masked(column) else None, column.data
     values = np.asarray(column)
     kind = values.dtype.kind
-    if kind == "f" and not isinstance(column, np.ndarray | np.generic) and _were_integers(column, values):
+    if kind == "f" and not isinstance(column, np.ndarray | np.generic) and were_integers(column, values):
         values, kind = np.array(column.to_list(), dtype=object), "O"
     if kind in "mM":
         raise FitError(f"{name} holds dates or durations.{_DATE_ADVICE}")
@@ -76,9 +82,9 @@ def read_flat(columns: Iterable[Column], names: tuple[str, ...]) -> list[Cells]:
     shape = table[0].values.shape
     if len(shape) == 1 and all(cells.values.shape == shape for cells in table):
         return table
-    for place, (name, (values, masked, roundoff)) in enumerate(zip(names, table, strict=True)):
+    for place, (name, (values, _, _)) in enumerate(zip(names, table, strict=True)):
         if values.shape[1:] == (1,):
-            table[place] = Cells(values[:, 0], None if masked is None else masked[:, 0], roundoff)
+            table[place] = table[place].mapped(lambda array: array[:, 0])
         elif len(values.shape) != 1:
             found = (
                 f"has the shape {values.shape}; for many fits, use fit_many" if values.shape else "is a single value"
@@ -112,7 +118,7 @@ def floats(values: Any) -> np.ndarray:
     return np.ascontiguousarray(values, FLOAT)
 
 
-def _were_integers(series: Any, values: np.ndarray) -> bool:
+def were_integers(series: Any, values: np.ndarray) -> bool:
     """Data frames hand over integers with nulls as floats, which rounds the large ones."""
     return "int" in str(getattr(series, "dtype", "")).lower() and not _modest(values)
 

@@ -16,11 +16,12 @@ def finish_outputs(
     An output's gradient is a sum of rational vectors, each times an irrational multiplier. Most have one such vector,
     so that all the cancellation in gᵀ·C·g has been done exactly.
     """
-    if not tables.output_values:
+    if not (tables.output_values and tables.output_slopes):
         return {}, {}
     errors, remaining = {}, iter(shared)
     with np.errstate(all="ignore"):
-        values, multipliers = tables.output_values(*map(np.asarray, parts))
+        parts = list(map(np.asarray, parts))
+        values, multipliers = tables.output_values(*parts), tables.output_slopes(*parts)
         for name, group in tables.outputs.items():
             spread = {i: multipliers[i] * np.asarray(deviations[i]) for i in group}
             largest = np.max(np.abs(list(spread.values())), axis=0)  # scaling by it keeps the squares within float64

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from .decimals import Decimals
 from .errors import FitError, joined
 from .inputs import Cells, read
 from .problem import Polynomial
@@ -127,16 +126,7 @@ class Curve:
 
 
 def _flat(cells: Cells, shape: tuple[int, ...]) -> Cells:
-    def spread(array: Any) -> Any:
-        return None if array is None else np.broadcast_to(array, shape).reshape(-1)
-
-    values = cells.values
-    values = (
-        Decimals(spread(values.digits), spread(values.exponents), values.divisor)
-        if isinstance(values, Decimals)
-        else spread(values)
-    )
-    return Cells(values, spread(cells.masked), cells.roundoff)
+    return cells.mapped(lambda array: np.broadcast_to(array, shape).reshape(-1))
 
 
 def _plain(values: Any) -> Any:

@@ -56,8 +56,10 @@ class Tables:
     formulas: Callable[..., Any] | None = None  # -> (numerators, (determinant,))
     penalty: Callable[..., Any] | None = None  # takes the parameters, then `scalars`
     outputs: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # name -> its gradients
+    part_count: int = 0
     output_parts: Callable[..., Any] | None = None  # (parameters, constants) -> (rational parts, gradients)
-    output_values: Callable[..., Any] | None = None  # (rounded parts) -> (outputs, a multiplier for each gradient)
+    output_values: Callable[..., Any] | None = None  # (rounded parts) -> the outputs
+    output_slopes: Callable[..., Any] | None = None  # (rounded parts) -> a multiplier for each gradient
 
     @cached_property
     def plan(self) -> Plan:
@@ -75,6 +77,9 @@ class Problem:
         for text, factor in tables.factors.items():
             if not set(factor.needs) & set(tables.variables):
                 self.known[text] = self._scalar(text, factor)
+        if self.known.get(tables.sigma or "", 1) <= 0:
+            raise self.error("sigma must be positive.")
+        self.sigma = None if tables.sigma in self.known else tables.sigma  # if it differs from row to row
         self.scalars = [Ratio.of(self.known[name]) for name in tables.scalars]
         self.terms = [self.polynomial(term) for term in tables.terms.values()]
         self.weight = None if tables.weight is None else self.polynomial(tables.weight)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from typing import Any
 
 from . import acceleration
 from .errors import FitError
@@ -9,7 +10,7 @@ from .inputs import FLOAT, Cells
 from .problem import Problem
 from .screening import screen
 from .slices import block_rows, block_sums
-from .summation import Totals
+from .summation import Plan, Totals
 
 _SCREENED_ROWS = 2**15  # screened at once: enough to hide the cost of the calls, few enough to stay in the cache
 
@@ -43,11 +44,17 @@ def _range_total(problem: Problem, table: Sequence[Cells], omit: bool, start: in
                 raise fault
         except FitError as error:
             raise error.moved(first) from None
-        if kernels and (found := kernels.exact_sums(plan, columns)):
-            result = result.plus(found)
-            continue
-        for low in range(0, len(columns[0]), step := block_rows(plan)):
-            found = block_sums(plan, [column[low : low + step] for column in columns])
-            assert found  # screening has left only finite values
-            result = result.plus(found)
+        result = result.plus(column_sums(plan, columns))
+    return result
+
+
+def column_sums(plan: Plan, columns: Sequence[Any]) -> Totals:
+    """Return the sums over columns that have been screened."""
+    if (kernels := acceleration.kernels()) and (found := kernels.exact_sums(plan, columns)):
+        return found
+    result = Totals([0] * len(plan.pairs), 1)
+    for low in range(0, len(columns[0]), step := block_rows(plan)):
+        found = block_sums(plan, [column[low : low + step] for column in columns])
+        assert found  # screening has left only finite values
+        result = result.plus(found)
     return result

@@ -49,13 +49,13 @@ def screen(problem: Problem, table: Sequence[Cells], omit: bool) -> Block:
     """Drop the rows that do not count, and find those at fault. A missing value raises, unless `omit`."""
     tables, rows = problem.tables, len(table[0].values)
     variables = {name: cells.values for name, cells in zip(tables.variables, table, strict=True)}
-    values = evaluate(problem, variables, [*tables.columns, *filter(None, [tables.sigma])])
+    values = evaluate(problem, variables, [*tables.columns, *filter(None, [problem.sigma])])
     columns = [values[name] for name in tables.columns]
     gaps = {name: found for name, column in values.items() if (found := not_finite(column))}
     masks = [cells.masked for cells in table if cells.masked is not None]
     signs = _weight_signs(problem, columns, gaps, rows)
     if not gaps and not masks and (signs is None or signs.min(initial=1) > 0):  # noqa: SIM102
-        if not tables.sigma or _is_positive(problem, values).all():
+        if not problem.sigma or _is_positive(problem, values).all():
             return Block(columns, None, None, None)
 
     kept = ~np.logical_or.reduce([np.zeros(rows, bool), *masks])
@@ -69,8 +69,8 @@ def screen(problem: Problem, table: Sequence[Cells], omit: bool) -> Block:
 
     # Each fault: its rows, what to say, and whose values to show.
     faults = [(gaps[name][1], f"{name} is infinite (infinity)", ()) for name in tables.variables if name in gaps]
-    if tables.sigma:
-        needs = tables.factors[tables.sigma].needs if tables.sigma in tables.factors else (tables.sigma,)
+    if problem.sigma:
+        needs = tables.factors[problem.sigma].needs if problem.sigma in tables.factors else (problem.sigma,)
         faults.append((~_is_positive(problem, values), "sigma is zero, negative or undefined", needs))
     for text in (text for text in gaps if text not in variables):
         faults.append(
@@ -96,7 +96,7 @@ def _shown(name: str, value: float) -> str:
 
 
 def _is_positive(problem: Problem, values: dict[str, Any]) -> np.ndarray:
-    return floats(values[problem.tables.sigma or ""]) > 0
+    return floats(values[problem.sigma or ""]) > 0
 
 
 def _weight_variables(problem: Problem) -> tuple[str, ...]:

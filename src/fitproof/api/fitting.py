@@ -1,0 +1,80 @@
+"""Fit any model in one call, in floats or exactly."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import lru_cache
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from fitproof.model import CATALOGUE, Model, as_model
+from fitproof.runtime import Fit, FitError, NanPolicy
+from fitproof.runtime.inputs import read_flat
+
+
+@lru_cache(maxsize=128)
+def solver_for(model: Model | str) -> ModuleType:
+    """Return a model's solver: the committed one if it is in the catalogue, else one that is derived and checked now."""
+    model = as_model(model)
+    for name, entry in CATALOGUE.items():
+        if entry.options["equation"] == model.equation and entry.model == model:
+            return import_module(f"fitproof.solvers.{name}")
+    from fitproof.api.deriving import derive
+
+    return derive(model).solver()
+
+
+_model = lru_cache(maxsize=128)(as_model)
+
+
+def fit(
+    model: Model | str,
+    data: Any,
+    *,
+    columns: Mapping[str, Any] | None = None,
+    exact: bool = False,
+    nan_policy: NanPolicy = "raise",
+    **constants: Any,
+) -> Fit:
+    """Fit a model to data. Each parameter is the float nearest to the exact least-squares solution.
+
+    Args:
+        model: A `Model`, an equation or a catalogue name. Its solver is derived once, and kept.
+        data: A dict or data frame with a column for each variable.
+        columns: Headers for variables whose column has another name, such as `{"x": "Load (kg)"}`.
+        exact: Return the parameters as Fractions.
+        nan_policy: `"omit"` leaves out the rows with a missing value.
+        **constants: The constants' values. They may also be entries of a `data` dict.
+
+    Raises:
+        FitError: The data gives no answer.
+    """
+    model = _model(model) if isinstance(model, str) else as_model(model)
+    chosen, values = model.select(data, columns, constants)
+    return solver_for(model).fit(*chosen.values(), **values, exact=exact, nan_policy=nan_policy)
+
+
+def solve_exact(
+    model: Model | str, data: Any, *, columns: Mapping[str, Any] | None = None, **constants: Any
+) -> dict[str, Fraction]:
+    """Return the exact least-squares parameters as Fractions, by a method that is independent of the solvers.
+
+    It is meant for small data. Quotients stay exact; an irrational factor such as `log(x)` is rounded to float64.
+    The arguments are those of `fit`.
+
+    Raises:
+        FitError: The data gives no answer.
+    """
+    from fitproof.verification.exact import Unsolvable, solve
+
+    model = as_model(model)
+    chosen, values = model.select(data, columns, constants)
+    read_flat(chosen.values(), model.variables)  # for its errors only: the witness reads the numbers for itself
+    cells = {
+        name: column.fractions() if hasattr(column, "fractions") else getattr(column, "to_list", lambda c=column: c)()
+        for name, column in chosen.items()
+    }
+    try:
+        return solve(model, cells, values)
+    except Unsolvable as error:
+        raise FitError(f"Cannot fit {model.equation}. {error}") from None

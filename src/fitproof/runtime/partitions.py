@@ -1,0 +1,80 @@
+"""Reduce Dask arrays and series to exact `Sums`, on whatever scheduler is active."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+import dask
+import numpy as np
+
+from .errors import FitError
+from .inputs import same_length
+
+_FAN_IN = 16
+
+
+def dask_sums(solver: Any, columns: Sequence[Any], constants: Sequence[Any], nan_policy: str) -> Any:
+    """Sum each partition where it lies, and add the results. Columns are matched by position."""
+    pieces = [_pieces(column, name) for column, name in zip(columns, solver.variables, strict=True)]
+    lengths = [
+        getattr(column, "chunks", [[np.nan]])[0] if dask.is_dask_collection(column) else [len(column)]
+        for column in columns
+    ]
+
+    def reduce(blocks: list[tuple[int, Sequence[Any]]]) -> Any:
+        shared = dask.delayed((solver, constants, nan_policy), traverse=False)
+        level = [dask.delayed(_block_sums)(shared, start, *block) for start, block in blocks]
+        while len(level) > 1:
+            level = [dask.delayed(_add)(*level[k : k + _FAN_IN]) for k in range(0, len(level), _FAN_IN)]
+        if isinstance(result := level[0].compute(), FitError):
+            raise result
+        return result
+
+    if any(np.isnan(sizes).any() for sizes in lengths):
+        # Columns of one frame match partition by partition, and counting their rows would read them twice.
+        if len(set(map(len, pieces))) == 1:
+            try:
+                return reduce([(0, block) for block in zip(*pieces, strict=True)])
+            except FitError:
+                pass  # count the rows after all: to line the columns up, or to name the row at fault
+        (lengths,) = dask.compute([[dask.delayed(len)(piece) for piece in column] for column in pieces])
+    same_length(dict(zip(solver.variables, map(sum, lengths), strict=True)))
+    starts = [list(accumulate(sizes, initial=0)) for sizes in lengths]
+
+    def cut(column: list[Any], offsets: list[int], low: int, high: int) -> Any:
+        place = min(int(np.searchsorted(offsets, low, side="right")), len(column)) - 1
+        rows = slice(low - offsets[place], high - offsets[place])
+        if dask.is_dask_collection(column[place]):
+            return dask.delayed(_rows)(column[place], rows)
+        return dask.delayed(_rows(column[place], rows), traverse=False)
+
+    ranges = list(pairwise(sorted({start for offsets in starts for start in offsets}))) or [(0, 0)]
+    return reduce([(low, [cut(*part, low, high) for part in zip(pieces, starts, strict=True)]) for low, high in ranges])
+
+
+def _pieces(column: Any, name: str) -> list[Any]:
+    if not dask.is_dask_collection(column):
+        return [column]
+    if getattr(column, "ndim", 0) != 1 and len(getattr(column, "columns", ())) != 1:  # noqa: SIM102
+        if not hasattr(column, "chunks") or column.shape[1:] != (1,):
+            raise FitError(f"{name} must be one column of numbers: a Dask series, or a one-dimensional Dask array.")
+    return list(
+        np.ravel(pieces) if isinstance(pieces := column.to_delayed(optimize_graph=False), np.ndarray) else pieces
+    )
+
+
+def _rows(piece: Any, rows: slice) -> Any:
+    return getattr(piece, "iloc", piece)[rows]
+
+
+def _block_sums(shared: tuple[Any, Sequence[Any], str], start: int, *columns: Any) -> Any:
+    """A FitError comes back as a value, so that the one raised is the earliest row's, on any scheduler."""
+    solver, constants, nan_policy = shared
+    try:
+        return solver.sums(columns, constants, nan_policy)
+    except FitError as error:
+        return error.moved(start)
+
+
+def _add(*parts: Any) -> Any:
+    return next((part for part in parts if isinstance(part, FitError)), None) or sum(parts)
