@@ -36,7 +36,10 @@ class Cells(NamedTuple):
     def mapped(self, function: Callable[[np.ndarray], np.ndarray]) -> "Cells":
         """Reshape the values and their mask alike."""
         values = self.values
-        values = Decimals(*map(function, vars(values).values())) if isinstance(values, Decimals) else function(values)
+        if isinstance(values, Decimals):
+            values = Decimals(function(values.digits), function(values.exponents), values.divisor)
+        else:
+            values = function(values)
         return Cells(values, None if self.masked is None else function(self.masked), self.roundoff)
 
     def take(self, rows: Any) -> "Cells":
