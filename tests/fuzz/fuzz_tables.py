@@ -15,7 +15,7 @@ from fractions import Fraction
 import atheris
 
 with atheris.instrument_imports(include=["fitproof.tables"], enable_loader_override=False):
-    from fitproof.tables import TableError, TableOptions, open_table, sources
+    from fitproof.tables import Chunk, TableError, TableOptions, open_table, sources
 
 HEADS = ["", "x,y\n", "x y\n", "g;x;y\na;1;2\nb;3;5\n", "|x|y|\n|-|-|\n", "x\ty\n"]
 WORDS = ["Total", "Mean", "NA", "2024-01-05", "T10:20:30.5+01:00", "1,730", "−", "５", "---", "1e999", "0" * 20, "\n"]
@@ -40,9 +40,7 @@ def check(data):
     plain = PLAIN.fullmatch(text) and not flags & 6
     try:
         with open_table("-", ["x", "y"], options) as table:
-            rows = [
-                row for chunk in table for row in zip(*(c.fractions() for c in chunk.columns.values()), strict=True)
-            ]
+            rows = list(zip(*(column.fractions() for column in Chunk.join(list(table)).columns.values()), strict=True))
     except TableError:
         assert not plain
         return

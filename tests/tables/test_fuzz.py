@@ -11,7 +11,7 @@ from unittest import mock
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fitproof.tables import TableError, TableOptions, open_table, sources
+from fitproof.tables import Chunk, TableError, TableOptions, open_table, sources
 from fitproof.tables.grid import Grid
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=150)
@@ -23,8 +23,8 @@ def read(content, block=sources.BLOCK, **options):
         mock.patch.object(sources, "BLOCK", block),
         open_table("-", ["x", "y"], TableOptions(**options)) as table,
     ):
-        chunks = list(table)
-    return [[value for chunk in chunks for value in chunk.columns[name].fractions()] for name in "xy"], table
+        whole = Chunk.join(list(table))
+    return [whole.columns[name].fractions() for name in "xy"], table
 
 
 numbers = st.one_of(

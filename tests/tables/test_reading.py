@@ -217,6 +217,9 @@ def test_dates(read):
     content = "x,y\n" + "".join(f"{date},1\n" for date in dates)
     (x, _), _ = read(content, time_unit="days", origin="2024-02-28")
     assert x == [2, Fraction(9, 4), 2, 2, 2, 2, 2, Fraction(1, 86400 * 10**9), Fraction(-1, 3)]
+    assert read("x,y\n0001-01-01 00:00:00.000000001,1\n", time_unit="ms")[0][0] == [
+        Fraction(1, 10**6) - 719162 * 86400000
+    ]
     assert read("x,y\n1970-01-02,1\n", time_unit="h")[0][0] == [24]
     for cell, message in {"2023-02-29": "not a date and time that exists", "45000": "in a column of dates"}.items():
         with pytest.raises(TableError, match=message):

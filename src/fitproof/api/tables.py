@@ -110,13 +110,15 @@ def fit_table(
 
 def _parts(table: Table, progress: Callable[[int, float | None], None]) -> Iterator[tuple[int, Chunk]]:
     """Yield the table in parts that each lie in one group."""
-    waiting: list[Chunk] = []
+    queues: dict[bool, list[Chunk]] = {False: [], True: []}  # joined to long numbers, short ones would be as slow
     for chunk in table:
+        waiting = queues[any(column.digits.dtype == object for column in chunk.columns.values())]
         waiting.append(chunk)
         if not table.groups or sum(map(len, waiting)) * len(chunk.columns) >= _GATHERED:
             yield from _split(waiting)
         progress(table.rows, table.progress())
-    yield from _split(waiting)
+    for waiting in queues.values():
+        yield from _split(waiting)
 
 
 def _split(waiting: list[Chunk]) -> Iterator[tuple[int, Chunk]]:

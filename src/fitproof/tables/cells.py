@@ -26,14 +26,31 @@ _MIXERS = np.uint64(0x9E3779B97F4A7C15) ** np.arange(1, _WIDEST // 8 + 1, dtype=
 
 @dataclass
 class Cells:
-    """Each cell's kind, and its value `digits * 10**exponents`: seconds for a date."""
+    """Each cell's kind, and its value `(high * 10**18 + low) * 10**exponents`: seconds, for a date.
+
+    Two parts keep the 19 digits that `np.savetxt` writes out of Python's slow integers.
+    """
 
     kinds: np.ndarray
-    digits: np.ndarray
+    high: np.ndarray
+    low: np.ndarray
     exponents: np.ndarray
 
     def __getitem__(self, rows: np.ndarray) -> "Cells":
-        return Cells(self.kinds[rows], self.digits[rows], self.exponents[rows])
+        return Cells(self.kinds[rows], self.high[rows], self.low[rows], self.exponents[rows])
+
+    def __setitem__(self, rows: np.ndarray, part: "Cells") -> None:
+        self.high = self.high.astype(np.result_type(self.high, part.high), copy=False)
+        self.kinds[rows], self.high[rows] = part.kinds, part.high
+        self.low[rows], self.exponents[rows] = part.low, part.exponents
+
+    def wide(self) -> np.ndarray:
+        """Mark the cells whose digits may not fit an int64."""
+        return abs(self.high) >= 2**63 // 10**_LIMB
+
+    def digits(self) -> np.ndarray:
+        """Return each cell's digits as one integer."""
+        return self.high.astype(object if self.wide().any() else np.int64) * 10**_LIMB + self.low
 
     def steps(self) -> np.ndarray:
         """Return the unit of each cell's last digit, as a float."""
@@ -41,36 +58,27 @@ class Cells:
 
     def roughly(self) -> np.ndarray:
         """Return each cell's digits as a float, with NaN where it has no value."""
-        try:
-            return np.where(self.kinds < MISSING, self.digits.astype(float), np.nan)
-        except OverflowError:
-            return np.where(self.kinds < MISSING, np.clip(self.digits, -1e300, 1e300).astype(float), np.nan)
-
-    def put(self, rows: np.ndarray, kinds: np.ndarray, digits: np.ndarray, exponents: np.ndarray | int) -> None:
-        """Set some cells."""
-        if digits.dtype == object and self.digits.dtype != object:
-            self.digits = self.digits.astype(object)
-        self.kinds[rows], self.digits[rows], self.exponents[rows] = kinds, digits, exponents
+        high = np.clip(self.high, -1e250, 1e250).astype(float)
+        return np.where(self.kinds < MISSING, high * 10.0**_LIMB + self.low, np.nan)
 
 
 def read_cells(spans: Spans, notation: Notation, origin: int = 0) -> Cells:
     """Read numbers, missing values, and dates from `origin` seconds after 1970. Anything else is marked unreadable."""
     size = len(spans.starts)
-    cells = Cells(np.full(size, UNREADABLE, np.int8), np.zeros(size, np.int64), np.zeros(size, np.int64))
-    wide_digits = []
+    cells = Cells(np.full(size, UNREADABLE, np.int8), *np.zeros((3, size), np.int64))
+    full_width = []
     for shape, rows, values in _shapes(spans):
         if not shape.isascii() and re.search("[０-９]", shape):
-            wide_digits.append(rows)
+            full_width.append(rows)
         elif match := notation.match(plain(shape)):
-            cells.put(rows, *_numbers(_Fields(match, shape, values)))
+            cells[rows] = _numbers(_Fields(match, shape, values))
         elif match := match_date(plain(shape)):
-            cells.put(rows, *_dates(_Fields(match, shape, values), origin))
+            cells[rows] = _dates(_Fields(match, shape, values), origin)
         elif is_missing(shape):
             cells.kinds[rows] = MISSING
-    if wide_digits:
-        rows = np.concatenate(wide_digits)
-        again = read_cells(Spans.of(plain(cell.decode()) for cell in spans[rows].tolist()), notation, origin)
-        cells.put(rows, again.kinds, again.digits, again.exponents)
+    if full_width:
+        rows = np.concatenate(full_width)
+        cells[rows] = read_cells(Spans.of(plain(cell.decode()) for cell in spans[rows].tolist()), notation, origin)
     return cells
 
 
@@ -109,36 +117,28 @@ class _Fields:
         found = [i for i in found if self.shape[i] == "0"]
         return found if self.shape.isascii() else [len(self.shape[:i].encode()) for i in found]
 
-    def integers(self, *groups: str, sign: str = "") -> np.ndarray:
-        places = self.places(*groups)
-        limbs = [places[max(end - _LIMB, 0) : end] for end in range(len(places), 0, -_LIMB)] or [[]]
-        powers = -_POWERS if self.text(sign) == "-" else _POWERS
-        total, *lower = (powers[_LIMB - len(limb) :] @ self.values.T[limb] for limb in reversed(limbs))
-        for limb in lower:
-            total = _scaled(total, 10**_LIMB, limb)
-        return total
+    def integers(self, group: str, sign: str = "") -> np.ndarray:
+        return self.spelled(self.places(group), sign)
+
+    def spelled(self, places: list[int], sign: str) -> np.ndarray:
+        """Return the integers whose digits stand in `places`."""
+        if len(places) > _LIMB:
+            return self.spelled(places[:-_LIMB], sign).astype(object) * 10**_LIMB + self.spelled(places[-_LIMB:], sign)
+        if not places:
+            return np.zeros(len(self.values), np.int64)
+        return (-_POWERS if self.text(sign) == "-" else _POWERS)[-len(places) :] @ self.values.T[places]
 
 
-def _scaled(high: np.ndarray, factor: int, low: np.ndarray) -> np.ndarray:
-    """Return high*factor + low for |low| < factor, as Python's integers where an int64 may not hold it."""
-    total, wide = high * factor + low, np.flatnonzero(abs(high) >= 2**63 // factor)
-    if wide.size and total.dtype != object:
-        total = total.astype(object)
-        total[wide] = high[wide].astype(object) * factor + low[wide]
-    return total
-
-
-def _numbers(fields: _Fields) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    places = fields.places("whole", "fraction")
-    power = fields.integers("power", sign="power_sign")
+def _numbers(fields: _Fields) -> Cells:
+    places, power = fields.places("whole", "fraction"), fields.integers("power", "power_sign")
     good = (abs(power) <= LARGEST_EXPONENT) & (len(places) <= MOST_DIGITS)
     if fields.text("group"):
         good &= fields.values[:, places[0]] > 0  # 0,730 is never 730
-    digits, exponents = fields.integers("whole", "fraction", sign="sign"), power * good - len(fields.text("fraction"))
-    return np.where(good, NUMBER, UNREADABLE), digits, exponents
+    high, low = fields.spelled(places[:-_LIMB], "sign"), fields.spelled(places[-_LIMB:], "sign")
+    return Cells(np.where(good, NUMBER, UNREADABLE), high, low, power * good - len(fields.text("fraction")))
 
 
-def _dates(fields: _Fields, origin: int) -> tuple[np.ndarray, np.ndarray, int]:
+def _dates(fields: _Fields, origin: int) -> Cells:
     year, month, day, hour, minute, second, zone_hour, zone_minute = (
         fields.integers(group)
         for group in ("year", "month", "day", "hour", "minute", "second", "zone_hour", "zone_minute")
@@ -153,4 +153,6 @@ def _dates(fields: _Fields, origin: int) -> tuple[np.ndarray, np.ndarray, int]:
     zone = (zone_hour * 60 + zone_minute) * (-1 if fields.text("zone") == "-" else 1)
     seconds = (((first + day - 1) * 24 + hour) * 60 + minute - zone) * 60 + second - origin
     places = len(fields.text("fraction"))
-    return np.where(good, DATE, UNREADABLE), _scaled(seconds, 10**places, fields.integers("fraction")), -places
+    high = np.sign(seconds) * (abs(seconds) // 10 ** (_LIMB - places))
+    low = (seconds - high * 10 ** (_LIMB - places)) * 10**places + fields.integers("fraction")
+    return Cells(np.where(good, DATE, UNREADABLE), high, low, np.full(len(good), -places))

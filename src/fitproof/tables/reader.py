@@ -38,16 +38,20 @@ class Chunk:
 
     @staticmethod
     def join(chunks: Sequence["Chunk"]) -> "Chunk":
-        """Put chunks end to end."""
-        return Chunk(
+        """Put chunks together, in the order of the file."""
+        whole = Chunk(
             {name: joined([chunk.columns[name] for chunk in chunks]) for name in chunks[0].columns},
             np.concatenate([chunk.lines for chunk in chunks]),
             np.concatenate([chunk.groups for chunk in chunks]),
         )
+        return whole[np.argsort(whole.lines)] if (np.diff(whole.lines) < 0).any() else whole
 
 
 class Table:
-    """An open table. Iterate over it once for its chunks; after that, `rows`, `groups` and the notes are complete."""
+    """An open table. Iterate over it once for its chunks; after that, `rows`, `groups` and the notes are complete.
+
+    Rows with a number too long for an int64 come in chunks of their own, so chunks are not quite in the file's order.
+    """
 
     def __init__(self, source: Source, variables: Sequence[str], options: TableOptions) -> None:
         self.name, self.progress, self.options, self._source = source.name, source.progress, options, source
@@ -78,10 +82,10 @@ class Table:
     def __iter__(self) -> Iterator[Chunk]:
         start = self.layout.start
         for grid, last in grids(self._blocks, self.layout.separator):
-            chunk, start = self._chunk(grid[start:], last), 0
-            self.rows += len(chunk)
-            if len(chunk):
+            for chunk in filter(len, self._chunks(grid[start:], last)):
+                self.rows += len(chunk)
                 yield chunk
+            start = 0
         if not self.rows:
             raise TableError(
                 " ".join([f"{self.name} has no rows of data.", *(f"Note: {n}" for n in self._all_notes())])
@@ -106,7 +110,7 @@ class Table:
     def _all_notes(self) -> list[str]:
         return self.layout.notes + self._account.notes()
 
-    def _chunk(self, grid: Grid, last: bool) -> Chunk:
+    def _chunks(self, grid: Grid, last: bool) -> Iterator[Chunk]:
         grid = grid[grid.filled_from(0)]
         remarks = comments(grid)
         self._account.add("left out {}, as a comment.", grid.lines[remarks])
@@ -117,12 +121,11 @@ class Table:
         groups = self._groups(grid)
         gaps = self._gaps(grid, cells, groups)
         self._account.add("left out {} with a missing value.", grid.lines[gaps])
-        grid, cells = _taken(grid, cells, ~gaps)
-        self._account.add(
-            "quotes run over a line break in {}, which joins the next line to it.", grid.lines[grid.folded]
-        )
-        columns = {name: self.values.column(name, column) for name, column in cells.items()}
-        return Chunk(columns, grid.lines, groups[~gaps])
+        self._account.add("quotes run over a line break in {}, which joins two lines.", grid.lines[grid.folded])
+        wide = np.any([column.wide() for column in cells.values()], axis=0)
+        for rows in (~gaps & ~wide, ~gaps & wide):  # a few long numbers must not slow down all the others
+            part, taken = _taken(grid, cells, rows)
+            yield Chunk({name: self.values.column(name, taken[name]) for name in taken}, part.lines, groups[rows])
 
     def _text_rows(self, grid: Grid, cells: dict[str, Cells], last: bool) -> np.ndarray:
         """Mark rules, repeated headers and text below the table."""

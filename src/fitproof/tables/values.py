@@ -27,7 +27,7 @@ class Values:
             origin = read_cells(Spans.of([options.origin]), Notation())
             if origin.kinds[0] != DATE or origin.exponents[0]:
                 raise TableError(f"--origin takes a date such as 2024-01-31T12:00:00, not {quoted(options.origin)}.")
-            self._origin = int(origin.digits[0])
+            self._origin = int(origin.digits()[0])
 
     def read(self, grid: Grid, columns: Mapping[str, int]) -> dict[str, Cells]:
         """Read each variable's column."""
@@ -86,8 +86,8 @@ class Values:
         """Return cells that have been checked as the variable's exact values."""
         if self.kinds.get(name) == DATE and self.options.time_unit:
             seconds = MILLISECONDS_IN[self.options.time_unit] // 1000
-            return Decimals(cells.digits, cells.exponents + (0 if seconds else 3), seconds or 1)
-        return Decimals(cells.digits, cells.exponents)
+            return Decimals(cells.digits(), cells.exponents + (0 if seconds else 3), seconds or 1)
+        return Decimals(cells.digits(), cells.exponents)
 
     def typed(self, name: str, text: str) -> Fraction:
         """Read a value of the variable `name` that was typed: a number with a decimal point, or a date."""
@@ -95,7 +95,7 @@ class Values:
         if cells.kinds[0] == DATE == self.kinds.get(name):
             return self.column(name, cells).fractions()[0]
         if cells.kinds[0] == NUMBER:
-            return Decimals(cells.digits, cells.exponents).fractions()[0]
+            return Decimals(cells.digits(), cells.exponents).fractions()[0]
         wanted = "a date such as 2024-01-31, or " * (self.kinds.get(name) == DATE) + "a number such as 12.5"
         raise TableError(f"{quoted(text)} is no value for {name}. Give {wanted}.")
 
