@@ -18,9 +18,11 @@ from fitproof.cli.status import exiting
 
 COMMANDS: list[str] = [
     # In the order of --help: build, list, derive, verify, audit, generate, fit.
+    "build",
     "list",
     "derive",
     "verify",
+    "generate",
     "fit",
 ]
 

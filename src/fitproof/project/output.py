@@ -41,9 +41,12 @@ class Output:
                 self.notes = dict(record["notes"])
                 self._hashes = {name: list(hashes) for name, hashes in record["files"].items() if _inside(name)}
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise OutputError(
-                f"{path}, the record of what fitproof wrote, is damaged. Restore it, or choose another folder."
-            ) from None
+            raise self.damaged() from None
+
+    def damaged(self) -> OutputError:
+        """Return the error for a record that cannot be read."""
+        path = self.folder / self._record
+        return OutputError(f"{path}, the record of what fitproof wrote, is damaged. Restore it, or use another folder.")
 
     def write(self, files: Mapping[str, str | bytes], notes: Mapping[str, Any] | None = None) -> None:
         """Make `files` the command's whole output, and remove what is left of its earlier one."""

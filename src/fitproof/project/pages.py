@@ -1,10 +1,69 @@
-"""The pages that are generated beside the catalogue's.
+"""The Markdown of a site's pages: a model's, the list of models, and the studies.
 
-To add one, write a function that takes nothing and returns the page as Markdown, and list it in `STUDIES`. The page
+To add a study, write a function that takes nothing and returns the page as Markdown, and list it in `STUDIES`. The page
 starts with `# Title`, and may use tables, fenced code, `$` and `$$` maths, and `rendering.figures.embed(figure, text)`
 as a paragraph. Both `fitproof build` and the manual then hold it, as `studies/NAME.md`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+
+from fitproof.api.deriving import Derivation
+from fitproof.api.verifying import verify
+from fitproof.model.examples import Example
+from fitproof.project.file import Entry, Project, ProjectError
+from fitproof.rendering import page
+from fitproof.rendering.as_markdown import escaped
+from fitproof.rendering.figures import embed
+from fitproof.runtime import FitError
+from fitproof.tables import Chunk, open_table
 
 STUDIES: dict[str, Callable[[], str]] = {}
+
+Note = Callable[[str], None]
+
+
+def model_page(derivation: Derivation, entry: Entry, note: Note, level: int = 1) -> str:
+    """Return a model's page, once its claims are proved and its published values confirmed."""
+    content = derivation.content(None, None, entry.title, {}) | {"claims": _proved(entry), "examples": entry.examples}
+    data, headers, lines = entry.data, entry.table.columns, None
+    if isinstance(data, dict):
+        content["labels"] = headers
+    elif data:
+        with open_table(data, entry.model.variables, entry.table) as table:
+            rows = Chunk.join(list(table))
+        for text in [f"read {table.description()}."] * table.guessed + [f"{table.name}: {n}" for n in table.notes()]:
+            note(text)
+        data, headers, lines, content["labels"] = rows.columns, {}, rows.lines, table.labels  # type: ignore[assignment]
+    if data is not None:
+        if missing := [name for name in entry.model.constants if name not in {*entry.constants, *data}]:
+            raise ProjectError(f"The constant {missing[0]} needs a value, as in set = {{ {missing[0]} = 2 }}.")
+        content["examples"] = [Example("", "", *entry.model.select(data, headers, entry.constants), entry.expect)]
+    try:
+        return page.markdown(derivation, figure=lambda p: embed(p.draw(), p.caption), level=level, **content)
+    except FitError as error:
+        if lines is None or error.row is None:
+            raise
+        raise error.about(f"line {lines[error.row]} of {table.name}") from None
+
+
+def index_page(project: Project, studies: Mapping[str, str]) -> str:
+    """Return the page that lists the models, and the studies by their Markdown."""
+    parts = [f"# {escaped(project.title)}", "Every formula on these pages was derived and then checked by fitproof."]
+    rows = [
+        f"| [{escaped(entry.title or name)}](models/{name}.md) | `{entry.model.equation}` | `{name}` |"
+        for name, entry in project.entries.items()
+    ]
+    parts.append("\n".join(["| page | model | solver |", "|---|---|---|", *rows]))
+    parts.append("\n".join(f"- [{text.splitlines()[0].lstrip('# ')}]({path})" for path, text in studies.items()))
+    return "\n\n".join(parts)
+
+
+def _proved(entry: Entry) -> list[str]:
+    """Return each claim with the conditions that it was proved under, or raise with all that were not proved."""
+    if not entry.claims:
+        return []
+    verdict = verify(entry.model, entry.claims)
+    if not verdict:
+        failed = "\n\n".join(str(one) for one in verdict.verdicts if not one)
+        raise ProjectError(f"Each claim must be proved.\n{failed}", 1 if verdict.status == "refuted" else 3)
+    return [one.claim + f"   (where {', '.join(one.conditions)})" * bool(one.conditions) for one in verdict.verdicts]

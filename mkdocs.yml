@@ -1,0 +1,54 @@
+site_name: fitproof
+site_description: "Least-squares formulas: derived, proved, typeset and ready to import."
+
+theme:
+  name: material
+  font: false
+  features: [navigation.sections, content.code.copy]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      toggle: { icon: material/weather-night, name: Switch to dark }
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      toggle: { icon: material/weather-sunny, name: Switch to light }
+
+plugins:
+  - search
+  - fitproof
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            docstring_section_style: list
+            filters: ["!^_"]
+            heading_level: 3
+            members_order: source
+            merge_init_into_class: true
+            separate_signature: true
+            show_bases: false
+            show_root_full_path: false
+            show_root_heading: true
+            show_source: false
+
+# Adds the catalogue and the studies, to the pages and to the end of nav.
+hooks: [src/fitproof/project/manual.py]
+
+markdown_extensions:
+  - admonition
+  - pymdownx.superfences
+  - fitproof.rendering.maths
+  - toc: { permalink: true }
+
+validation:
+  anchors: warn
+
+nav:
+  - Guide:
+      - tables.md
+      - projects.md
+      - plugin.md
+  - Reference:
+      - cli.md
+      - api.md

@@ -1,0 +1,200 @@
+"""The project file, and the plugin's block, which holds the keys of one of its models.
+
+Files that users have stored must open in every later release: keys may be added here, but never changed or removed.
+"""
+
+import difflib
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any
+
+from fitproof.model import CATALOGUE, Model, as_model
+from fitproof.model.examples import EXAMPLES, Example
+from fitproof.tables import TableOptions
+
+
+class ProjectError(ValueError):
+    """A project file or block is not valid, or one of its checks failed."""
+
+    def __init__(self, message: str, exit_status: int = 2) -> None:
+        super().__init__(message)
+        self.exit_status = exit_status
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One model, with the data and the statements that go on its page."""
+
+    model: Model
+    title: str | None = None
+    data: Path | str | dict[str, list[Any]] | None = None  # a file, `example:NAME`, or columns by header
+    table: TableOptions = field(default_factory=TableOptions)
+    constants: dict[str, Any] = field(default_factory=dict)
+    claims: tuple[str, ...] = ()
+    expect: dict[str, str] = field(default_factory=dict)
+    examples: tuple[Example, ...] = ()  # the catalogue's, in place of data
+
+
+@dataclass(frozen=True)
+class Project:
+    """A whole file, or the catalogue: its models by name."""
+
+    source: str
+    title: str
+    entries: dict[str, Entry]
+    studies: bool = False
+
+
+_NUMBER = (int, Decimal, str)
+_FORMULA = (_NUMBER, 'a formula, such as "1/x**2"')
+_NAMES = ((str, [str]), 'names, such as "a b"')
+
+# For each key: the shapes that its value may have, and how to describe them. [s] is a list of s, {str: s} a table.
+_MODEL_KEYS = {
+    "equation": (str, 'an equation or a catalogue name, such as "y = a*x + b"'),
+    "params": _NAMES,
+    "constants": _NAMES,
+    "weights": _FORMULA,
+    "sigma": _FORMULA,
+    "penalty": _FORMULA,
+    "constraints": ((str, [str]), 'a list of equations, such as ["a + b = 1"]'),
+    "outputs": ({str: str}, 'formulas by name, such as { root = "-b/a" }'),
+}
+_READER_KEYS = {
+    "sheet": ((str, int), "the name or number of a sheet"),
+    "encoding": (str, 'the name of an encoding, such as "cp1252"'),
+    "decimal": (str, '"point" or "comma"'),
+    "time_unit": (str, 'a unit, such as "days"'),
+    "origin": ((str, date), "a date, such as 2024-01-01"),
+    "skip_missing": (bool, "true or false"),
+}
+_KEYS = {
+    **_MODEL_KEYS,
+    "title": (str, "text in quotes"),
+    "data": ((str, {str: [_NUMBER]}), "a file name, or lists of numbers such as { x = [17, 4], y = [173, 60] }"),
+    "columns": ({str: (str, int)}, 'headers by variable, such as { x = "Load (kg)" }'),
+    "set": ({str: _NUMBER}, "numbers by name, such as { lam = 2 }"),
+    "claims": ((str, [str]), 'a list of equations, such as ["a = cov(x, y)/var(x)"]'),
+    "expect": ({str: _NUMBER}, 'published values by name, such as { a = "9.04" }'),
+    **_READER_KEYS,
+}
+_TOP_KEYS = {"title": _KEYS["title"], "models": ({str: dict}, "a table for each model, headed [models.NAME]")}
+
+
+def read_project(path: Path) -> Project:
+    """Read a project file. Its data files are not opened yet."""
+    with located(str(path)):
+        try:
+            keys = _parsed(path.read_text("utf-8-sig"))
+        except UnicodeError:
+            raise ProjectError("This is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
+        if "equation" in keys or not keys.keys() - {"title"} or keys.get("models") == {}:
+            raise ProjectError("Each model needs a heading, such as [models.line], above its equation and other keys.")
+        _check_keys(keys, _TOP_KEYS)
+    entries = {}
+    for name, table in keys["models"].items():
+        with located(f"{path}, [models.{name}]"):
+            entries[name] = _entry({"title": name} | table, path.parent)
+    return Project(str(path), keys.get("title", "").strip() or path.stem, entries)
+
+
+def catalogue() -> Project:
+    """Return the catalogue as a project."""
+    entries = {
+        name: Entry(entry.model, entry.title, examples=tuple(EXAMPLES[key] for key in entry.examples))
+        for name, entry in CATALOGUE.items()
+    }
+    return Project("The catalogue", "Least-squares models", entries, studies=True)
+
+
+def read_block(text: str, folder: Path) -> Entry:
+    """Read the keys of one model. A data file is looked for from `folder`."""
+    return _entry(_parsed(text), folder)
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put `place` before the message of any error of ours."""
+    try:
+        yield
+    except ValueError as error:
+        raise ProjectError(f"{place}: {error}", getattr(error, "exit_status", 2)) from error
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text, parse_float=Decimal)  # 0.1 is the decimal that it spells, and 25.50 keeps its 0
+    except tomllib.TOMLDecodeError as error:
+        raise ProjectError(
+            f"This is not valid TOML: {error}. Put quotes around text, and around keys that are not plain ASCII."
+        ) from None
+    except (RecursionError, InvalidOperation):
+        raise ProjectError("This TOML is nested too deeply, or holds a number with too large an exponent.") from None
+
+
+def _entry(keys: dict[str, Any], folder: Path) -> Entry:
+    _check_keys(keys, _KEYS)
+    if "equation" not in keys:
+        raise ProjectError('The key equation is missing. Add one, such as equation = "y = a*x + b".')
+    data = keys.get("data")
+    for key in keys:
+        if key in _READER_KEYS and not isinstance(data, str):
+            raise ProjectError(f'{key} says how to read a file. Name one, as in data = "readings.csv".')
+        if key in ("columns", "expect") and keys[key] and data is None:
+            raise ProjectError(f'{key} needs data, such as data = "readings.csv".')
+
+    options = {key: _text(keys[key]) for key in _MODEL_KEYS if key in keys}
+    model = as_model(options.pop("equation"), **options | {"constants": _constants(keys)})
+    reading = {key: _text(keys[key]) for key in _READER_KEYS if key in keys}
+    claims = keys.get("claims", ())
+    if isinstance(data, str) and not data.startswith("example:"):
+        data = folder / data if folder / data != Path("-") else Path("-").absolute()  # never standard input
+    return Entry(
+        model,
+        keys.get("title"),
+        data,
+        TableOptions(_text(keys.get("columns", {})), **reading),
+        keys.get("set", {}),
+        (claims,) if isinstance(claims, str) else tuple(claims),
+        _text(keys.get("expect", {})),
+    )
+
+
+def _constants(keys: dict[str, Any]) -> list[str]:
+    """As on the command line, giving a constant its value also declares it."""
+    declared = keys.get("constants", [])
+    names = declared.replace(",", " ").split() if isinstance(declared, str) else declared
+    return [*names, *(name for name in keys.get("set", {}) if name not in names)]
+
+
+def _text(value: Any) -> Any:
+    """Spell the numbers and dates in a value as text."""
+    if isinstance(value, dict):
+        return {key: _text(item) for key, item in value.items()}
+    return value if isinstance(value, bool | list) else str(value)
+
+
+def _check_keys(keys: Mapping[str, Any], valid: Mapping[str, Any]) -> None:
+    for key, value in keys.items():
+        if key not in valid:
+            near = difflib.get_close_matches(key[:100].lower(), valid, n=1)
+            mend = f"Did you mean {near[0]}?" if near else f"The keys are: {', '.join(valid)}."
+            raise ProjectError(f"There is no key {key!r}. {mend}")
+        shape, description = valid[key]
+        if not _has_shape(value, shape):
+            raise ProjectError(f"{key} must be {description}.")
+
+
+def _has_shape(value: Any, shape: Any) -> bool:
+    if isinstance(shape, tuple):
+        return any(_has_shape(value, choice) for choice in shape)
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_has_shape(item, shape[0]) for item in value)
+    if isinstance(shape, dict):
+        return isinstance(value, dict) and all(_has_shape(item, shape[str]) for item in value.values())
+    return isinstance(value, shape) and isinstance(value, bool) == (shape is bool)

@@ -1,0 +1,52 @@
+"""Standalone packages of solvers: the names that modules may have, and adding a model to a package."""
+
+import keyword
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from fitproof.api.deriving import derive
+from fitproof.generation import package_files
+from fitproof.model import Model
+from fitproof.project.output import OutputError, output_folder
+
+_LONGEST_NAME = 60  # in any script, this is within a file name's 255 bytes
+
+
+def check_names(names: Iterable[str]) -> None:
+    """Refuse a name that cannot be imported as a module on every system."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if len(name) > _LONGEST_NAME:
+            raise OutputError(f"The name {name[:_LONGEST_NAME]}... is past the limit of {_LONGEST_NAME} characters.")
+        plain = unicodedata.normalize("NFKC", name)  # the spelling that `import` looks for
+        if not name.isidentifier() or name != plain or name.startswith("_") or keyword.iskeyword(name):
+            mend = re.sub(r"\W+", "_", plain.removesuffix(".py")).strip("_")
+            mend = mend if mend.isidentifier() and not keyword.iskeyword(mend) else "load_cell"
+            raise OutputError(
+                f"{name!r} cannot name a Python module. Start with a letter, go on with letters, digits and _, "
+                f"and avoid Python's keywords: {mend} would do."
+            )
+        if (other := seen.setdefault(name.casefold(), name)) != name:
+            raise OutputError(f"{name} and {other} would be one file on macOS and Windows. Choose another name.")
+
+
+def generate(model: Model, name: str, folder: Path) -> list[str]:
+    """Put a model's solver into the package `folder`, and return the names of all that it then holds.
+
+    The solvers that are there already are generated anew, so that they always match the copy of the runtime.
+    """
+    check_names([name])
+    with output_folder(folder, "generate") as output:
+        kept = {
+            other: keys for other, keys in output.notes.items() if other != name and (folder / f"{other}.py").exists()
+        }
+        check_names([*kept, name])
+        try:
+            models = {other: Model(**keys) for other, keys in kept.items()} | {name: model}
+        except TypeError:
+            raise output.damaged() from None
+        notes = {key: {"equation": models[key].equation, **models[key].options} for key in sorted(models)}
+        output.write(package_files({key: derive(models[key]) for key in notes}), notes)
+    return list(notes)
