@@ -183,7 +183,7 @@ def _bounded(
             reach = {key: np.abs(offset).max() for key, offset in offsets.items()}
             total, bound = np.zeros(rows, kind), kind(0)
             for monomial, exact in polynomial.items():
-                if exact and not 1e-280 < abs(high := float(exact)):
+                if exact and not abs(high := float(exact)) > 1e-280:
                     return None
                 coefficient = kind(high) + kind(float(exact - Fraction(high))) if exact else kind(0)
                 total += math.prod((offsets[key] for key in monomial), start=coefficient)

@@ -1,0 +1,66 @@
+import ast
+import inspect
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+import fitproof
+from fitproof import Model
+from fitproof.generation import formula_source, solver_source
+
+NAMES = (
+    "lambda None µ 人数 x₁ n e E I S numpy Fraction sum abs Any sum_xx determinant _solver __debug__ self part1 Column"
+)
+
+
+@pytest.mark.parametrize("name", NAMES.split())
+def test_any_name_serves_in_any_role(name):
+    x, y = [1, 2, 3, 4], [3, 5, 7, 9]
+    as_variable = Model(f"y = a*{name} + μ + b*exp({name})", params="a μ b")
+    fit = fitproof.derive(as_variable).solver().fit(**{name: x, "y": y})
+    assert (fit.params, fit.predict(**{name: 5})) == ({"a": 2, "μ": 1, "b": 0}, 11)
+    as_constant = Model(f"y = a*x/{name} + b*abs({name})", constants=name, outputs={"twice": f"2*a*{name}"})
+    fit = fitproof.fit(as_constant, {"x": x, "y": y, name: 2})
+    assert (fit.params, fit.outputs) == ({"a": 4, "b": 0.5}, {"twice": 16})
+    as_parameter = Model(f"y = {name}*x + b", params=[name, "b"], outputs={"root": f"sqrt(2*{name})"})
+    assert fitproof.fit(as_parameter, {"x": x, "y": y}).outputs == {"root": 2}
+
+
+def test_a_variable_named_like_an_option_goes_by_position():
+    solver = fitproof.derive("exact = a*window + b").solver()
+    assert tuple(solver.fit([1, 2], [3, 5], exact=True)) == (2, 1)
+    assert solver.fit_rolling([1, 2, 3], [3, 5, 9], window=2).params["a"][2] == 4
+
+
+def test_the_module_reads_like_the_page():
+    derivation = fitproof.derive("line")
+    assert "determinant = n*sum_xx - sum_x**2" in formula_source(derivation)
+    assert list(inspect.signature(derivation.solver().fit).parameters) == ["x", "y", "exact", "nan_policy"]
+    assert fitproof.derive("y = a*lambda + b").solver().fit(lambda_=[1, 2], y=[3, 5]).params == {"a": 2, "b": 1}
+
+
+def test_no_float_creeps_into_the_formulas():
+    source = solver_source(fitproof.derive(Model("y = a*x/3 + 0.1*b", penalty="a**2/7")))
+    assert not [node for node in ast.walk(ast.parse(source)) if isinstance(getattr(node, "value", None), float)]
+
+
+def test_very_long_sums_compile():
+    long = Model("y = a*sqrt(" + "+".join(["x"] * 3600) + ")")
+    assert fitproof.fit(long, {"x": [1, 4], "y": [120, 240]}).params == {"a": 2}
+
+
+def test_generation_and_pickles_do_not_depend_on_the_process():
+    model = "Model('y = a*sin(x) + b*x*z + c', weights='w', outputs={'r': 'exp(a)*cos(b) + c'})"
+    derivation = fitproof.derive(eval(model))
+    sums = derivation.solver().sums([1, 2, 3, 4], [2, 7, 1, 8], [3, 1, 4, 1], [1, 2, 1, 2])
+    code = f"""
+import pickle, sys
+print(pickle.loads({pickle.dumps(sums)!r}).fit().params, "sympy" in sys.modules)
+from fitproof import Model, derive
+from fitproof.generation import solver_source
+print(ascii(solver_source(derive({model}))))
+"""
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert printed.splitlines() == [f"{sums.fit().params} False", ascii(solver_source(derivation))]
