@@ -20,7 +20,7 @@ def derive(
 ) -> None:
     """Derive a model's least-squares formulas, and check every step.
 
-    With --data the page ends in a worked example. Its plots go into a folder beside FILE.
+    With --data the page holds a worked example. Its plots go into a folder beside FILE.
     """
     from fitproof.api import deriving
     from fitproof.project import handout
@@ -30,7 +30,8 @@ def derive(
         handout.refuse_unfit(out, data)
     derivation = deriving.derive(model.build(options))
     given = options.read(data, derivation.model) if data else None
-    content = derivation.content(given, None, title, {}) | {"labels": options.table().columns}
+    content = derivation.content(given, None, title, {})
+    content["labels"] = {name: header for name, header in options.table().columns.items() if not header.isdecimal()}
     if not out:
         print(page.text(derivation, **content), end="")
         return

@@ -17,8 +17,8 @@ from fitproof.derivation.algebra import Algebra
 from fitproof.model.polynomial import Monomial, Polynomial, multiply
 from fitproof.model.tree import Node, show
 
-# The order of the kinds in a product: 2·λ·n·a·Σ w·x·log(x).
-CONSTANT, COUNT, UNKNOWN, WEIGHT, VARIABLE, PIECE, SUM = range(7)
+# The order of the kinds in a product: 2·n·λ·a·Σ w·x·log(x).
+COUNT, CONSTANT, UNKNOWN, WEIGHT, VARIABLE, PIECE, SUM = range(7)
 _ONE: Polynomial = {(): Fraction(1)}
 
 
@@ -84,13 +84,15 @@ class Atoms(dict[str, Atom]):
         return result
 
     def node(self, polynomial: Polynomial) -> Node:
-        """Write a polynomial down: positive terms first, and in each the number, the constants and then the sums."""
+        """Write a polynomial down: positive terms first, and in each the number, then the atoms by kind."""
         terms = []
         for monomial, coefficient in polynomial.items():
             ordered = sorted(monomial, key=lambda m: self[m[0]].order)
             product = f.mul(_coefficient(coefficient), *(f.power(self[atom].node, k) for atom, k in ordered))
-            constants = sum(power for atom, power in ordered if self[atom].order[0] == CONSTANT)
-            terms.append(((coefficient < 0, constants, not ordered, [self[a].order for a, _ in ordered]), product))
+            orders = [self[atom].order for atom, _ in ordered]
+            unknowns = [order for order in orders if order[0] == UNKNOWN] or [(SUM, 0, 0)]
+            constants = sum(order[0] == CONSTANT for order in orders)
+            terms.append(((coefficient < 0, unknowns, constants, not orders, orders), product))
         return f.add(*(product for _, product in sorted(terms, key=lambda term: term[0])))
 
     def export(self, polynomial: Polynomial) -> sympy.Expr:

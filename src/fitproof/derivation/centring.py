@@ -6,7 +6,7 @@ from functools import reduce
 from fitproof.derivation import formulas as f
 from fitproof.derivation.atoms import PIECE, SUM, added, cancelled
 from fitproof.derivation.problem import HALF, Problem, System
-from fitproof.derivation.record import Equation, Move, Step, equal, listing, say
+from fitproof.derivation.record import Equation, Move, Step, Text, equal, listing, say
 from fitproof.model.polynomial import Polynomial, multiply
 from fitproof.model.tree import ONE, Node
 
@@ -75,10 +75,11 @@ class Centring:
         if self.slopes:
             others = listing(list(map(f.name, self.slopes)))
             verb = "are" if self.slopes[1:] else "is"
-            where = say("the means of {}", listing(self.columns)) if self.names else say("the mean point")
+            plain = all(column.op == "written" for column in self.columns)
+            where = say("the mean point") if plain else say("the means of {}", listing(self.columns))
             moves.append(Move(say(f"So whatever {{}} {verb}, the fit passes through {{}}.", others, where)))
         title = "Find the intercept from the means" if self.slopes else "Recognise the mean"
-        return level, Step(title, tuple(moves), "it is a multiple of the intercept's derivative")
+        return level, Step(title, tuple(moves), "the formula is a multiple of the intercept's normal equation")
 
     def _centre(self, system: System) -> Step:
         shifted = tuple(
@@ -120,9 +121,8 @@ class Centring:
         divisor, count = node({shared: Fraction(1)}), node(self.size)
         system = System(self.problem, centred.unknowns, matrix, vector, [f.over(b, divisor) for b in centred.because])
 
-        reason = (
-            "The mean product of two centred columns is their covariance, and a column's covariance with itself is "
-        )
+        reason = f"The {'weighted ' * self.problem.weighted}mean product of two centred columns is their covariance, "
+        reason += "and a column's covariance with itself is "
         if size <= 3:
             covs, sums = (f.matrix([[pairs[j, k][s] for k in range(size)] for j in range(size)]) for s in (0, 1))
             text = say(reason + "its variance. Together they make the covariance matrix:")
@@ -133,16 +133,22 @@ class Centring:
         reason = "Write each centred sum as {} times a covariance" + (", and cancel {}:" if shared else ":")
         moves.append(Move(say(reason, count, *[divisor] * bool(shared)), system.written_out()))
         moves += self._solved(system, "covariance over variance")
-        if shared:
-            warning = (
-                "Take care that variance and covariance have the same divisor. Any divisor cancels, but {} in one and "
-                "{} in the other do not. NumPy's defaults mix them: np.var divides by the first, np.cov by the second."
-            )
-        else:
-            warning = "Take care that every variance and covariance has the divisor {}. Here it does not cancel, so {} "
-            warning += "would give another fit."
-        moves.append(Move(say(warning, count, f.add(count, f.neg(ONE)))))
+        moves.append(Move(self._warning(count, cancels=bool(shared))))
         return Step("Write it with covariances", tuple(moves), "each equation is a multiple of a centred one")
+
+    def _warning(self, count: Node, cancels: bool) -> Text:
+        if not cancels:
+            return say(
+                "Take care that variance and covariance both have the divisor {}: here it does not cancel.", count
+            )
+        if self.problem.weighted:
+            return say("Take care that variance and covariance have the same weights and the same divisor.")
+        return say(
+            "Take care that variance and covariance have the same divisor. Any divisor cancels, but {} in one and {} "
+            "in the other do not. NumPy's defaults mix them: np.var divides by the first, np.cov by the second.",
+            count,
+            f.add(count, f.neg(ONE)),
+        )
 
     def _solved(self, system: System, form: str) -> list[Move]:
         if len(system.unknowns) > _SOLVED:

@@ -17,7 +17,7 @@ evaluates these trees and the printers print them. Beside a model's `number`, `n
 | `stack`, `diagonal` | one row; one entry | a matrix with a row, or a diagonal entry, for each point |
 | `transpose`, `inverse`, `det` | matrix | |
 | `pinv` | matrix | the pseudoinverse, which the page defines |
-| `objective` | | the model's squared error with its multipliers, as the checker reads it |
+| `residual`, `objective` | | the residual, and the squared error with the multipliers, as the checker reads them |
 | `gradient` | | the objective's derivative by the unknown `value`: 0 at the best fit |
 """
 

@@ -7,6 +7,9 @@ from fitproof.derivation.problem import Problem, System
 from fitproof.derivation.record import Move, Step, Text, equal, listing, say
 from fitproof.model.tree import Node
 
+_UNIQUE = "See when it is unique"
+_ARGUED = "the condition follows from the step before by linear algebra, and the solver tests it on the data"
+
 
 def minimum(problem: Problem, function: Node) -> Step:
     """Move the parameters away from the solution, and see what that adds to the squared error."""
@@ -50,20 +53,22 @@ def minimum(problem: Problem, function: Node) -> Step:
     return Step("See that it is the minimum", moves, "the change is multiplied out for an arbitrary step")
 
 
-def uniqueness(problem: Problem, system: System, determinant: Node | None, centring: Centring | None) -> Step:
+def uniqueness(
+    problem: Problem, system: System, matrix: Node, determinant: Node | None, centring: Centring | None
+) -> Step:
     """Say when every step makes the fit worse."""
     model, node = problem.model, problem.atoms.node
-    allowed = "step that keeps to the constraints" if model.constraints else "step"
-    where = " on those steps" if model.constraints else ""
-    text = say(
-        f"The best fit is unique exactly when every {allowed} makes that change positive: the matrix of the "
-        f"parameters must be positive definite{where}."
-    )
+    text = say("The best fit is unique exactly when that change is positive for every step other than zero")
+    if model.constraints:
+        text += say(" that keeps to the constraints: on those steps, the parameters' block of {} must be ", matrix)
+        text += ("positive definite.",)
+    else:
+        text += say(": {} must be positive definite.", matrix) if model.params[1:] else (".",)
     points = "points of positive weight" if problem.weighted else "points"
     if not problem.outside:
         text += _independent(problem, points)
     if not determinant:
-        return Step("See when it is unique", (Move(text),), "it follows from the step before")
+        return Step(_UNIQUE, (Move(text),), _ARGUED)
 
     # With one direction left free, or none that can curve downwards, the determinant alone decides.
     free = len(model.params) - len(model.constraints) - bool(centring)
@@ -78,8 +83,8 @@ def uniqueness(problem: Problem, system: System, determinant: Node | None, centr
     elif len(problem.unknowns) == 1:
         move = Move(text + say(" Here it is"), (equal(determinant, node(system.closed[1])),))
     else:
-        return Step("See when it is unique", (Move(text),), "it follows from the step before and the determinant")
-    return Step("See when it is unique", (move,), "the determinant is multiplied out in both forms")
+        return Step(_UNIQUE, (Move(text),), _ARGUED)
+    return Step(_UNIQUE, (move,), f"the determinant is multiplied out; {_ARGUED}")
 
 
 def _independent(problem: Problem, points: str) -> Text:
@@ -96,4 +101,4 @@ def _independent(problem: Problem, points: str) -> Text:
     columns = list(map(problem.atoms.node, terms))
     if len(terms) == 1:
         return say(f" That is so unless {{}} is zero at all the {points}.", columns[0])
-    return say(f" That is so unless some combination of {{}} is zero at all the {points}.", listing(columns))
+    return say(f" That is so unless, on the {points}, one of {{}} is a combination of the others.", listing(columns))

@@ -8,9 +8,9 @@ from sympy.polys.matrices import DomainMatrix
 
 from fitproof.derivation import formulas as f
 from fitproof.derivation.algebra import Algebra
-from fitproof.derivation.atoms import CONSTANT, PIECE, UNKNOWN, WEIGHT, Atoms, Ring, added, cancelled
+from fitproof.derivation.atoms import CONSTANT, PIECE, UNKNOWN, VARIABLE, WEIGHT, Atoms, Ring, added, cancelled
 from fitproof.derivation.names import Letters
-from fitproof.derivation.record import GAUSS, Equation, define, equal
+from fitproof.derivation.record import Equation, define, equal
 from fitproof.model import Model, ModelError
 from fitproof.model.errors import MAX_TERMS
 from fitproof.model.polynomial import Polynomial, multiply
@@ -53,13 +53,15 @@ class Problem:
         self.penalty = self.atoms.read(model.penalty or ZERO)
         self.constraints = [self.atoms.read(Node("add", (one, f.neg(other)))) for one, other in model.constraints]
 
-        # With many unknowns each piece is printed many times, so a long one gets a letter.
+        # Each piece is printed many times, so one that is more than a name gets a letter.
         self.abbreviations: list[Equation] = []
-        for part in (self.terms.values(), [self.target]) if len(self.unknowns) >= GAUSS else ():
+        for part, target in ((list(self.terms.values()), False), ([self.target], True)):
             keys = dict.fromkeys(key for term in part for monomial in term for key, _ in monomial)
             long = [key for key in keys if self.atoms[key].order[0] == PIECE and self.atoms[key].node.op == "written"]
-            names = self.abbreviate([self.atoms[key].node for key in long], isinstance(part, list))
-            self.atoms.update({k: replace(self.atoms[k], node=e.sides[0]) for k, e in zip(long, names, strict=True)})
+            names = self.abbreviate([self.atoms[key].node for key in long], target)
+            for key, name in zip(long, names, strict=True):
+                order = self.atoms[key].order if target else (VARIABLE, 0, self.atoms[key].order[2])
+                self.atoms[key] = replace(self.atoms[key], node=name.sides[0], order=order)
             self.abbreviations += names
 
     def abbreviate(self, nodes: list[Node], target: bool = False) -> list[Equation]:
@@ -166,7 +168,7 @@ class System:
 
 def _reduced(top: Polynomial, bottom: Polynomial) -> list[Polynomial]:
     """Cancel the atoms that a quotient has above and below, and the number that its denominator starts with."""
-    scale = {(): 1 / min(map(abs, bottom.values()))}
+    scale: Polynomial = {(): 1 / min(map(abs, bottom.values()))}
     return [multiply(scale, part) for part in cancelled([bottom, top])[1][::-1]]
 
 

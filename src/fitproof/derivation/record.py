@@ -12,7 +12,7 @@ from fitproof.model.tree import Node
 
 Text = tuple[str | Node, ...]  # words, with formulas among them
 
-GAUSS = 3  # from this many unknowns on, a sum is printed in Gauss's brackets: [xy]
+GAUSS = 3  # from this many parameters on, a sum is printed in Gauss's brackets: [xy]
 
 
 @dataclass(frozen=True)
@@ -109,9 +109,9 @@ def say(template: str, *formulas: Node | Text) -> Text:
     return tuple(piece for part in parts if part for piece in (part if isinstance(part, tuple) else (part,)))
 
 
-def listing(formulas: list[Node]) -> Text:
+def listing(formulas: list[Node], most: int = 6) -> Text:
     """List formulas as a sentence does, leaving out the middle of a long list."""
-    if len(formulas) > 6:
+    if len(formulas) > most:
         return say("{}, {}, …, {}", *formulas[:2], formulas[-1])
     return say(", ".join(["{}"] * (len(formulas) - 1)) + " and {}" if formulas[1:] else "{}", *formulas)
 

@@ -30,7 +30,11 @@ def derive_steps(model: Model) -> Record:
     if centring:
         steps, forms = steps + centring.steps, forms | centring.forms
     design = Design(problem, system, calculus.bold if problem.unknowns[1:] else system.nodes)
-    steps += [design.step, minimum(problem, calculus.function), uniqueness(problem, system, calculus.letter, centring)]
+    steps += [
+        design.step,
+        minimum(problem, calculus.function),
+        uniqueness(problem, system, calculus.bold[0], calculus.letter, centring),
+    ]
 
     export, closed = problem.atoms.export, system.closed if len(problem.unknowns) <= CLOSED else None
     return Record(
@@ -65,7 +69,7 @@ class _Calculus:
         self.bold = tuple(Node("bold", value=fresh(c)) for c in ("MHK", "zξζ" if problem.multipliers else "βθp", "vgq"))
         fitted = problem.combination(self.params, list(problem.terms.values()))
         self.residual = f.add(self.node(problem.target), *map(f.neg, fitted))
-        short = sum(not node.args for node in self.residual.walk()) <= 4 and not problem.outside
+        short = sum(not node.args for node in self.residual.walk()) <= 4
         self.inline = self.residual if short else self.r  # what stands for the residual inside a sum
 
     def error(self) -> Step:
@@ -96,15 +100,16 @@ class _Calculus:
             multipliers = list(map(f.name, problem.multipliers))
             gaps = [f.add(f.written(left), f.neg(f.written(right))) for left, right in model.constraints]
             tied = [f.mul(f.number(2), mu, gap) for mu, gap in zip(multipliers, gaps, strict=True)]
-            reason = (
-                "Each constraint says that a bracket below is zero. Lagrange's method adds it with an unknown multiplier"
-                if tied[1:]
-                else "The constraint says that the bracket below is zero. Lagrange's method adds it with the multiplier"
-            )
-            text = say(reason + " {}; the factor 2 only keeps what follows tidy:", listing(multipliers))
+            reason = "Write each constraint as something that is zero. Lagrange's method adds that, times an unknown "
+            text = say(reason + "multiplier, here {}. The factor 2 only keeps what follows tidy:", listing(multipliers))
             moves.append(Move(text, (define(self.function, f.add(self.squared, *tied)),)))
-        lemma = equal(self.function, Node("objective"))
-        return Step("Say what is minimised", tuple(moves), "it is the model's own squared error", (lemma,))
+        lemmas = equal(self.r, Node("residual")), equal(self.function, Node("objective"))
+        return Step(
+            "Say what is minimised",
+            tuple(moves),
+            "residual and squared error are read afresh from the model",
+            lemmas,
+        )
 
     def derivatives(self) -> Step:
         problem, equations = self.problem, []
@@ -137,7 +142,7 @@ class _Calculus:
     def normal_equations(self) -> Step:
         size, (m, z, v) = len(self.problem.unknowns), self.bold
         reason = "Divide by 2, sum each term by itself, and move what holds no unknown to the right."
-        if size >= GAUSS:
+        if len(self.params) >= GAUSS:
             reason += " Square brackets, as Gauss wrote them, stand for the sum over all points of what they hold."
         else:
             reason += " From here on every sum runs over all the points."
@@ -167,7 +172,11 @@ class _Calculus:
                 f"With {len(self.problem.unknowns)} unknowns a closed form would run to pages. The result is the "
                 "matrix equation itself, which a solver works through by elimination:"
             )
-            return Step("Solve", (Move(say(reason), self.result),), "multiplied by the matrix, it is the step before")
+            return Step(
+                "Solve",
+                (Move(say(reason), self.result),),
+                "multiplied by the matrix, the result gives the normal equations back",
+            )
         numerators, determinant, _ = self.system.closed
         det = f.apply("det", m)
         definition = define(

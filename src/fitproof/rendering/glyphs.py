@@ -6,6 +6,7 @@ The text stays UTF-8, and the document needs no font or package to compile.
 import unicodedata
 import warnings
 from textwrap import fill
+from typing import Any
 
 from fitproof.rendering.notation import MACROS
 
@@ -26,7 +27,9 @@ def declarations(text: str) -> str:
     needed = sorted({c for c in text if not c.isascii() and c not in _BUILT_IN})
     meanings = {c: _KNOWN.get(c) or _outline(c) for c in needed}
     if missing := [c for c in needed if not meanings[c]]:
-        warnings.warn(f"No installed font has {' '.join(missing)}, so the document shows their codes.", stacklevel=2)
+        warnings.warn(
+            f"No installed font has {' '.join(missing)}, so the document shows the code in its place.", stacklevel=2
+        )
     lines = (
         f"\\DeclareUnicodeCharacter{{{ord(c):04X}}}{{{meaning or f'[U+{ord(c):04X}]'}}}\n"
         for c, meaning in meanings.items()
@@ -46,7 +49,8 @@ def _outline(character: str) -> str | None:
     glyph = font.load_char(ord(character), LoadFlags.NO_HINTING)
     points, codes = font.get_path()
     moves = []
-    for curve, code in Path(points / 100, codes).iter_bezier() if len(codes) else ():
+    curves: Any = Path(points / 100, codes).iter_bezier() if len(codes) else ()
+    for curve, code in curves:
         controls = curve.control_points
         if len(controls) == 3:  # PDF has cubic curves only
             controls = [

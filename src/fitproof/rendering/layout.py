@@ -8,7 +8,7 @@ from fitproof.model.tree import Node
 from fitproof.rendering.pieces import Chunk, beside, cells, glued, packed, piece
 from fitproof.rendering.printer import Printer
 
-PHONE, PAPER = 19.0, 38.0  # em
+PHONE, PAPER = 19.6, 38.0  # em
 _NOTHING = Chunk("", "", 0)
 
 

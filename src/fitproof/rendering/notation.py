@@ -1,5 +1,6 @@
 """How names and numbers are set: `beta0` as β₀, `mpg` upright, `人数` as text, and no two names alike."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from rich.cells import cell_len
@@ -17,12 +18,14 @@ class Notation:
     """The look of a model's names. A terminal shows them as they were typed."""
 
     def __init__(self, names: Iterable[str], index: str) -> None:
-        self.index, self._spellings = index, dict[str, tuple[str, tuple[str, ...]]]()
-        for name in sorted(dict.fromkeys(names), key=len):
-            stem, subscripts = spelling(name)
-            while (stem, subscripts) in self._spellings.values():  # x1 beside x_1, or mu beside μ
-                stem += "′"
-            self._spellings[name] = stem, subscripts
+        spellings = {name: spelling(name) for name in names}
+        uses = Counter(spellings.values())  # x1 beside x_1, or mu beside μ, are each set as they were typed
+        self._spellings = {name: spelt if uses[spelt] == 1 else (name, ()) for name, spelt in spellings.items()}
+        self.index = index
+
+    def is_word(self, name: str) -> bool:
+        """Tell whether a name of the model is set as more than one Latin or Greek letter."""
+        return name in self._spellings and _letters(self._spellings[name][0]).startswith((r"\mathrm", r"\text", "{"))
 
     def name(self, name: str, indexed: bool = False, accent: str = "") -> Piece:
         """Set a name, at one point if `indexed`, and with the accent "bar", "tilde" or "bold"."""
@@ -40,7 +43,7 @@ class Notation:
         if subscripts:
             tex += f"_{{{','.join(map(_letters, subscripts))}}}"
             width += SCRIPT * _width(",".join(subscripts))
-        return piece(tex + " ", text, width) if short else piece(rf"{tex} ", text, width + 0.2)
+        return piece(f"{tex} ", text, width + 0.2 * (not short))
 
 
 def figure(text: str) -> Piece:

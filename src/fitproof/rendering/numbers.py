@@ -1,7 +1,7 @@
 """Exact numbers as formulas: a fraction or a decimal where that is short, and otherwise rounded."""
 
 from collections.abc import Sequence
-from decimal import MAX_EMAX, MIN_EMIN, Context
+from decimal import MAX_EMAX, MIN_EMIN, Context, Inexact
 from fractions import Fraction
 from math import lcm
 
@@ -16,7 +16,8 @@ def decimal(value: Fraction | float, digits: int = DIGITS) -> Node:
     """Round to some significant digits."""
     top, bottom = value.as_integer_ratio()
     context = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
-    rounded = context.divide(abs(top), bottom).normalize(context)
+    rounded = context.divide(abs(top), bottom)
+    rounded = rounded if context.flags[Inexact] else rounded.normalize(context)  # 0.460 keeps its last digit
     return signed("-" * (top < 0) + format(rounded, "f" if -5 < rounded.adjusted() < digits else "e"))
 
 

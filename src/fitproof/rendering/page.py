@@ -6,7 +6,7 @@ from typing import Any
 
 from fitproof import generation
 from fitproof.derivation import formulas as f
-from fitproof.derivation.record import GAUSS, Equation, Record, say
+from fitproof.derivation.record import GAUSS, Equation, Record, Text, listing, say
 from fitproof.model.examples import Example
 from fitproof.model.tree import Node
 from fitproof.rendering import as_latex, as_markdown, as_text
@@ -111,12 +111,12 @@ def _model(record: Record, about: str) -> Iterator[Block]:
     if model.constraints:
         yield Paragraph(("subject to",))
         yield Display([_as_written(*sides) for sides in model.constraints], whole=True)
-    text = say("It has ")
+    text: Text = ()
     groups = {"parameter": model.params, "variable": model.variables, "known constant": model.constants}
-    for place, (role, names) in enumerate((role, names) for role, names in groups.items() if names):
-        text += (f"{'; ' * bool(place)}the {role}{'s' * (len(names) > 1)} ",)
-        text += tuple(part for name in names for part in (", ", *_as_written(f.name(name))))[1:]
-    text += (".",)
+    for role, names in groups.items():
+        if names:
+            letters = listing(_as_written(*map(f.name, names)), len(names))
+            text += say(f" The {role}{'s are' if names[1:] else ' is'} {{}}.", letters)
     if model.sigma:
         text += say(" The left side has the known standard deviation {}.", *_as_written(model.sigma))
     elif model.weight:
@@ -142,16 +142,21 @@ def _derivation(record: Record) -> Iterator[Block]:
 
 def _result(record: Record) -> Iterator[Block]:
     yield Heading(2, "Result")
-    if len(record.unknowns) < GAUSS:
+    if len(record.model.params) < GAUSS and record.numerators is not None:
         yield Paragraph(("In sums of the data, the best fit is",))
-        yield _display(record.forms["raw sums"])
+        yield _display(shown := record.forms["raw sums"])
     else:
         closed = " Step 4 gives each parameter in closed form." * (record.numerators is not None)
         yield Paragraph((f"The best fit is the solution of the normal equations.{closed}",))
-        yield _display([record.system])
+        yield _display(shown := (record.system,))
     if form := record.forms.get("covariance over variance"):
-        yield Paragraph(("In means and covariances it is",))
+        weighted = record.model.weight and set(record.model.weight.names) & set(record.model.variables)
+        yield Paragraph((f"In {'weighted ' * bool(weighted)}means and covariances it is",))
         yield _display(form)
+    used = {node for equation in (*shown, *(form or ())) for side in equation.sides for node in side.walk()}
+    if letters := [(e.sides[0], e.sides[-1]) for e in record.equations if e.defines and e.sides[0] in used]:
+        yield Paragraph(("As above,",))
+        yield Display(letters)
     if record.model.outputs:
         yield Paragraph(
             ("From the parameters follows" if len(record.model.outputs) == 1 else "From the parameters follow",)

@@ -1,13 +1,14 @@
 """Formulas as TeX and as terminal text, in the order in which their trees hold the terms.
 
-The TeX is the part that MathML converters, GitHub and pdfLaTeX share. It has no `\\,` or `\\{`, which Markdown would eat,
-and no `\\operatorname`, which GitHub refuses. Beside the operations of `derivation.formulas`, pages use `figure` (a
-decimal, as text) and `about` (a side that is rounded).
+The TeX is the part that MathML converters, GitHub and pdfLaTeX share: no `\\,` or `\\{`, which Markdown would eat, and
+no `\\operatorname`, which GitHub refuses. Beside the operations of `derivation.formulas`, pages use `figure` (a
+decimal, as text), `about` (what is rounded) and `unindexed` (variables that stand for whole columns).
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import pairwise
 from operator import add
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ from fitproof.rendering.pieces import ATOM, LOOSE, OPEN, POWER, PRODUCT, Piece, 
 
 LONG = 6  # past this many unknowns, the middle of a long sum, list or matrix is printed as dots
 _T = TypeVar("_T")
-_DOTS = {way: Node("dots", value=way) for way in "cvd"}
+_DOTS = {way: Node("dots", value=way) for way in "cvdl"}
 _MARKS = {"transpose": (r"\mathsf{T}", "ᵀ"), "inverse": ("-1", "⁻¹"), "pinv": ("+", "⁺")}
 _FUNCTIONS = {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "log2": r"\log_{2}", "log10": r"\log_{10}"}
 _FUNCTIONS |= {name: f"\\{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "log", "ln")}
@@ -67,11 +68,12 @@ class Printer:
             case "pi":
                 return piece(r"\pi ", "π", 0.6)
             case "dots":
-                return piece(rf"\{node.value}dots ", {"c": "⋯", "v": "⋮", "d": "⋱"}[node.value], 1.2)
+                return piece(rf"\{node.value}dots ", {"c": "⋯", "v": "⋮", "d": "⋱", "l": "…"}[node.value], 1.2)
             case "add":
-                first, *rest = self.shortened(args, _DOTS["c"])
+                dots = Node("neg", (_DOTS["c"],)) if args[-1].op == "neg" else _DOTS["c"]
+                first, *rest = self.shortened(args, dots)
                 return breakable(
-                    [self(first) if _bare(first).op == "neg" else self._inner(first, OPEN), *map(self._term, rest)],
+                    [self(first), *map(self._term, rest)],
                     LOOSE,
                 )
             case "neg":
@@ -83,7 +85,8 @@ class Printer:
             case "sum":
                 return self._sum(args[0], node.value)
             case "derivative":
-                return self._fraction(*(piece(r"\partial ", "∂", 0.6) + self(arg) for arg in args))
+                top, bottom = (piece(r"\partial ", "∂", 0.6) + self(arg) for arg in args)
+                return self._fraction(top, bottom)
             case "transpose" | "inverse" | "pinv":
                 return _raised(self._inner(args[0], ATOM), *_MARKS[node.op], 0.8)
             case "at":
@@ -100,7 +103,7 @@ class Printer:
             case "stack":
                 return self._matrix([[_DOTS["v"]] * len(args), args, [_DOTS["v"]] * len(args)])
             case "diagonal":
-                return self._call("diag", [_DOTS["c"], args[0], _DOTS["c"]])
+                return self._call("diag", [_DOTS["l"], args[0], _DOTS["l"]])
         raise NotImplementedError(node.op)
 
     def _name(self, node: Node, accent: str) -> Piece:
@@ -121,7 +124,8 @@ class Printer:
         above, below = [arg for arg in args if arg.op != "inv"], [arg.args[0] for arg in args if arg.op == "inv"]
         if not below:
             return self._product(above)
-        fraction = self._fraction(*(replace(self, small=True)._product(part) for part in (above, below)))
+        small = replace(self, small=True)
+        fraction = self._fraction(small._product(above), small._product(below))
         if fraction.whole.width <= self.room - 2.2 or self.small:
             return fraction
         top, bottom = (part if part.binding == ATOM else bracketed(part) for part in map(self._product, (above, below)))
@@ -131,9 +135,10 @@ class Printer:
 
     def _fraction(self, top: Piece, bottom: Piece, factor: bool = False) -> Piece:
         above, below = top.whole, bottom.whole
-        texts = (f"({c.text})" if p.binding < b else c.text for c, p, b in ((above, top, OPEN), (below, bottom, POWER)))
-        spaced = bottom.binding < POWER or top.binding < POWER or "Σ" in above.text
-        text = (" / " if spaced else "/").join(texts)
+        loose = top.binding == LOOSE or top.binding == OPEN and above.text[0] != "Σ"
+        text = f"({above.text})" if loose else above.text
+        text += " / " if min(top.binding, bottom.binding) < POWER else "/"
+        text += f"({below.text})" if bottom.binding < POWER else below.text
         width = max(above.width, below.width) * (SCRIPT if self.small else 1) + 0.3
         tex = rf"\frac{{{above.tex}}}{{{below.tex}}}"
         return piece(tex, f"({text})" if factor else text, width, PRODUCT, 2 - self.small)
@@ -150,9 +155,10 @@ class Printer:
             if _is_fraction(args[k]) and len(factor.chunks) == 1:  # a terminal has no bar to hold it together
                 factors[k] = replace(factor, chunks=(factor.whole._replace(text=f"({factor.whole.text})"),))
         parts = factors[:1]
-        for before, factor in zip(factors, factors[1:], strict=False):
+        for (before, factor), pair in zip(pairwise(factors), pairwise(args), strict=True):
             left, right = before.chunks[-1], factor.chunks[0]
-            if right.tex[0].isdigit() or right.tex.startswith(r"\frac") and left.text[-1] in "0123456789)":
+            digits = right.tex[0].isdigit() or right.tex.startswith(r"\frac") and left.text[-1] in "0123456789)"
+            if digits or all(map(self._is_word, pair)):
                 gap = piece(r"\cdot ", "·", 0.75)
             else:
                 words = any(part in chunk.tex for chunk in (left, right) for part in (r"\mathrm", r"\text"))
@@ -164,15 +170,27 @@ class Printer:
         product = breakable(parts, PRODUCT) if long else reduce(add, parts)
         return product.bound(OPEN if factors[-1].binding == OPEN else PRODUCT)
 
+    def _is_word(self, node: Node) -> bool:
+        """Tell whether a factor is a name of several letters, which would run into another."""
+        while node.op in ("written", "pow", "mean", "centred"):
+            node = node.args[0]
+        return node.op == "name" and self.notation.is_word(node.value)
+
     def _power(self, base: Node, exponent: Node) -> Piece:
         script = replace(self, small=True)(exponent)
         text = script.whole.text.replace("−", "-")
         if not (raised := text.translate(RAISED) if text.lstrip("-").isdecimal() else ""):
             raised = f"^{text}" if script.binding == ATOM else f"^({text})"
-        return _raised(self._inner(base, ATOM), script.whole.tex, raised, SCRIPT * script.whole.width)
+        inner = self(base)
+        if inner.binding < ATOM and inner.height and inner.whole.width < self.room / 2:
+            tex, text, width, _ = inner.whole  # Chromium does not enlarge a \big) that carries an exponent
+            inner = piece(rf"\left({tex}\right)", f"({text})", width + 1.2, ATOM, inner.height)
+        elif inner.binding < ATOM:
+            inner = bracketed(inner) + piece("{}" * bool(inner.height), "", 0)
+        return _raised(inner, script.whole.tex, raised, SCRIPT * script.whole.width)
 
     def _sum(self, summand: Node, limits: bool) -> Piece:
-        if not limits and len(self.record.unknowns) >= GAUSS:
+        if not limits and len(self.record.model.params) >= GAUSS:
             inside = replace(self, indexed=False, small=True)(summand).whole
             return piece(f"[{inside.tex}]", f"[{inside.text}]", inside.width + 0.7)
         count, index = (self.notation.name(letter).whole.tex.strip() for letter in self.record.letters)
@@ -182,7 +200,7 @@ class Printer:
         )
 
     def _arguments(self, args: Sequence[Node]) -> Piece:
-        *most, last = map(self, self.shortened(args, _DOTS["c"]))
+        *most, last = map(self, self.shortened(args, _DOTS["l"]))
         return bracketed(breakable([*(arg + piece(", ", ", ", 0.45) for arg in most), last], LOOSE))
 
     def _call(self, function: str, args: Sequence[Node]) -> Piece:
@@ -193,7 +211,7 @@ class Printer:
                 return piece(rf"\left\lvert {tex}\right\rvert ", f"|{text}|", width + 0.7, ATOM, inner.height)
             return piece(rf"\sqrt{{{tex}}}", f"√({text})", width + 1.1, POWER, inner.height)
         head = piece(_FUNCTIONS.get(function, rf"\mathrm{{{function}}}"), function, 0.48 * len(function) + 0.2)
-        if function in _FUNCTIONS and args[0].op == "name":
+        if function in _FUNCTIONS and function != "exp" and args[0].op == "name":
             return (head + piece(" ", " ", 0.17) + self(args[0])).bound(OPEN)
         return (head + self._arguments(args)).bound(POWER if function in _FUNCTIONS else ATOM)
 
@@ -204,7 +222,7 @@ class Printer:
         grid = [[small(entry).whole for entry in row] for row in rows]
         columns = list(zip(*grid, strict=True))
         sizes = [max(cells(entry.text) for entry in column) for column in columns]
-        edges = ["[]"] if len(grid) == 1 else ["⎡⎤", *["⎢⎥"] * (len(grid) - 2), "⎣⎦"]
+        edges = map(tuple, ["[]"] if len(grid) == 1 else ["⎡⎤", *["⎢⎥"] * (len(grid) - 2), "⎣⎦"])
         lines = (
             left + "  ".join(" " * (size - cells(e.text)) + e.text for e, size in zip(row, sizes, strict=True)) + right
             for row, (left, right) in zip(grid, edges, strict=True)

@@ -59,12 +59,13 @@ class Section:
 
     def _opening(self) -> Text:
         text: Text = (f"{self.example.about} " * bool(self.example.about),)
-        text += say("There are {} points." if self.fit.n > 1 else "There is {} point.", f.number(self.fit.n))
+        text += say("Here {} is {}", f.COUNT, f.number(self.fit.n))
+        for name, value in self.constants.items():
+            text += say(", {} is {}", f.name(name), numbers.shown(rational(value)))
+        text += (".",)
         for name, label in self.labels.items():
             if name in self.columns and label != name:
                 text += (" The column “", label, "” is ", f.apply("unindexed", f.name(name)), ".")
-        for name, value in self.constants.items():
-            text += say(" The constant {} is {}.", f.name(name), numbers.shown(rational(value)))
         return text + (" That is too many to work through by hand.",) * (not self.worked)
 
     def _results(self) -> Iterator[Block]:
@@ -86,8 +87,13 @@ class Section:
         yield Paragraph(text + (".",) * bool(self.example.expect))
         if theirs := self._polyfit():
             yield Paragraph(("In full, beside NumPy's answer. Ours is the float nearest to the exact value:",))
-            rows = [[(f.name(name),), (repr(value),), (repr(theirs[name]),)] for name, value in fit.params.items()]
-            yield Table([[(), ("fitproof",), ("np.polyfit",)], *rows])
+            sources = {" by fitproof": fit.params, " by np.polyfit": theirs}
+            rows = [
+                [(f.name(p), by), (numbers.signed(repr(found[p])),)]
+                for p in fit.params
+                for by, found in sources.items()
+            ]
+            yield Table([[(), ("value",)], *rows])
 
     def _polyfit(self) -> dict[str, float] | None:
         """Return NumPy's parameters, if the model is a plain polynomial."""
@@ -95,7 +101,7 @@ class Section:
         if not self.worked or len(model.variables) != 2 or model.weight or model.tied:
             return None
         x, y = model.variables
-        powers = [{((x, k),) if k else (): 1} for k in reversed(range(len(model.params)))]
+        powers: list[Any] = [{((x, k),) if k else (): 1} for k in reversed(range(len(model.params)))]
         terms = {param: model.expand(term) for param, term in model.terms.items()}
         if model.target != f.name(y) or not all(term in powers for term in terms.values()):
             return None
@@ -105,7 +111,7 @@ class Section:
                 found = np.polyfit(*columns, len(powers) - 1)  # type: ignore[call-overload]
         except (ArithmeticError, np.linalg.LinAlgError):  # beyond float64, where it has no answer to compare
             return None
-        return {param: float(found[powers.index(term)]) for param, term in terms.items()}
+        return {p: float(found[powers.index(term)]) for p, term in terms.items()} if np.isfinite(found).all() else None
 
     def _draw(self) -> Any:
         from fitproof.rendering.plots import fit_figure
@@ -118,11 +124,11 @@ class _Hand:
 
     def __init__(self, record: Record, worked: Worked, section: Section) -> None:
         self.record, self.model, self.worked, self.section = record, record.model, worked, section
-        self.small = len(record.unknowns) < GAUSS
+        self.small = len(record.model.params) < GAUSS and record.numerators is not None
 
     def blocks(self) -> Iterator[Block]:
         forms = self.record.forms
-        ways = self.small and "centred sums" in forms
+        ways = self.small and "centred sums" in forms and not self.model.constraints
         yield Heading(3, "The sums")
         yield from self._sums()
         yield Heading(3, "By the normal equations")
@@ -136,7 +142,9 @@ class _Hand:
                 )
             yield Heading(3, "By covariance and variance")
             slope, level = forms["covariance over variance"]
-            yield from self._form("With the same divisor for both,", (slope,), (level,))
+            yield from self._form(
+                "With the same divisor for both, the covariance and the variance are", (slope,), (level,)
+            )
         if ways and "pseudoinverse" in forms:
             yield Heading(3, "By the pseudoinverse")
             yield from self._pseudoinverse(*forms["pseudoinverse"])
@@ -146,11 +154,15 @@ class _Hand:
         variables = [f.written(f.name(name)) for name in self.model.variables]
         columns = list(dict.fromkeys([*variables, *(node.args[0] for node in sums)]))
         points, index = self.worked.data.points, f.name(self.record.letters[1])
-        whole = self.small and len(columns) <= _COLUMNS and not self.worked.rounded
-        if self.worked.rounded:
-            yield Paragraph((f"Values that are not rational are printed to {numbers.DIGITS} digits.",))
-        columns = columns if whole else variables
+        whole = len(columns) <= _COLUMNS and not self.worked.rounded
+        if not whole:  # beside the data, only the columns that are worked out from it, if there is room
+            pieces = _parts(sums, ("row",))
+            columns = variables + pieces * (len(variables + pieces) < _COLUMNS)
         if len(columns) <= _COLUMNS:
+            what = "Form the products for each point, and add up each column" if whole else "The points are"
+            yield Paragraph(
+                (what + f", with long numbers rounded to {numbers.DIGITS} digits" * self.worked.rounded + ":",)
+            )
             values = [self.worked.values(column) for column in columns]
             values = [column * (points // len(column)) for column in values]
             shown = range(points) if points <= _ROWS else [0, 1, 2, None, points - 1]
@@ -163,6 +175,7 @@ class _Hand:
             totals = [[("sum",), *(self._cell(sum(column, Fraction(0))) for column in values)]] * whole
             yield Table([[(index,), *((column,) for column in columns)], *rows, *totals])
         if not whole and sums:
+            yield Paragraph(("Adding up over the points gives the sums:",))
             rows = [[(node,), self._cell(*self.worked.values(node))] for node in sums[:_SUMS]]
             yield Table([[("sum",), ("value",)], *rows, *[[("…",), ("…",)]] * (len(sums) > _SUMS)])
 
@@ -185,7 +198,7 @@ class _Hand:
 
     def _form(self, opening: str, equations: tuple[Equation, ...], more: tuple[Equation, ...] = ()) -> Iterator[Block]:
         parts = [
-            *_parts((e.sides[-1] for e in equations), ("mean",)),
+            *reversed(_parts((e.sides[-1] for e in equations), ("mean",))),
             *_parts((e.sides[-1] for e in equations), ("sum", "cov")),
         ]
         yield Paragraph((opening,))
@@ -254,7 +267,10 @@ class _Hand:
         return centring_figure(across, up, float(self.worked.solution[slope.sides[0].value]), names)
 
     def _label(self, column: Node) -> str:
-        return column.value or self.section.labels.get(column.args[0].value, column.args[0].value)
+        meaning = self.record.definitions.get(column, column)
+        if meaning.op != "written":
+            return column.value
+        return self.section.labels.get(str(meaning.args[0]), str(meaning.args[0]))
 
 
 def _parts(formulas: Iterable[Node], ops: tuple[str, ...]) -> list[Node]:

@@ -44,7 +44,8 @@ class OnData(Meaning):
     def atom(self, text: str) -> Any:
         return self._source(text)
 
-    free = atom
+    def free(self, name: str) -> fmpq:
+        return self._source(name)
 
     def total(self, summand: Any) -> fmpq:
         return sum(self._column(summand), fmpq(0))
@@ -64,7 +65,7 @@ class OnData(Meaning):
             return fmpq_mat(len(entries) // width, width, entries)
         columns = [self._column(entry) for entry in entries]
         return (
-            fmpq_mat(columns).transpose() if op == "stack" else fmpq_mat(np.diag(np.array(*columns, object)).tolist())
+            fmpq_mat(columns).transpose() if op == "stack" else fmpq_mat(np.diag(np.array(columns[0], object)).tolist())
         )
 
     def is_zero(self, value: Any) -> bool:

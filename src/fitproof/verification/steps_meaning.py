@@ -19,7 +19,7 @@ class Meaning(ABC):
     def __init__(self, model: Model, values: Mapping[str, Any]) -> None:
         self.model, self.values = model, dict(values)
         self.definitions: dict[Node, Node] = {}
-        self._objective = _objective(model, list(values))
+        self._residual, self._objective = _objective(model, list(values))
         self._known: dict[Any, Any] = {}
         self._pieces: dict[int, Any] = {}
 
@@ -30,6 +30,10 @@ class Meaning(ABC):
     @abstractmethod
     def atom(self, text: str) -> Any:
         """Return a variable, a constant or a factor of the model."""
+
+    @abstractmethod
+    def free(self, name: str) -> Any:
+        """Return a letter that nothing defines, such as an arbitrary step. The equation must hold whatever it is."""
 
     @abstractmethod
     def total(self, summand: Any) -> Any:
@@ -77,10 +81,6 @@ class Meaning(ABC):
             self._known[id(node)] = node, self._value(node)  # holding the node keeps its id from reuse
         return self._known[id(node)][1]
 
-    def free(self, name: str) -> Any:
-        """Return a letter that nothing defines, such as an arbitrary step. The equation must hold whatever it is."""
-        raise LookupError(f"{name} has no value")
-
     def _value(self, node: Node) -> Any:
         match node.op:
             case "number":
@@ -91,11 +91,11 @@ class Meaning(ABC):
                 return self.values[node.value] if node.value in self.values else self.free(node.value)
             case "name" | "row" | "bold" | "pinv":
                 return self.value(self.definitions[node])
-            case "objective":
-                return self.value(self._objective)
+            case "residual" | "objective":
+                return self.value(self._residual if node.op == "residual" else self._objective)
             case "gradient":
                 return self.slope(self._objective, node.value)
-            case "derivative":
+            case "derivative" if node.args[1].op == "name":
                 return self.slope(node.args[0], node.args[1].value)
             case "at":
                 values = dict(zip(self.model.params, map(self.value, node.args[1:]), strict=True))
@@ -157,8 +157,8 @@ class Meaning(ABC):
         return -next(args) if tree.op == "neg" else reduce({"add": add, "mul": mul}[tree.op], args)
 
 
-def _objective(model: Model, unknowns: list[str]) -> Node:
-    """Σ w·(target − Σ parameter·term)² + penalty + 2·Σ multiplier·(left − right)."""
+def _objective(model: Model, unknowns: list[str]) -> tuple[Node, Node]:
+    """Return r = target − Σ parameter·term, and Σ w·r² + penalty + 2·Σ multiplier·(left − right)."""
 
     def node(op: str, *args: Node) -> Node:
         return Node(op, args)
@@ -171,4 +171,4 @@ def _objective(model: Model, unknowns: list[str]) -> Node:
         for multiplier, (left, right) in zip(letters[len(model.params) :], model.constraints, strict=True)
     )
     squares = node("sum", node("mul", node("written", model.weight or ONE), node("pow", residual, two)))
-    return node("add", squares, node("written", model.penalty or ZERO), *tied)
+    return residual, node("add", squares, node("written", model.penalty or ZERO), *tied)

@@ -1,0 +1,132 @@
+"""The checks can fail: a wrong sign, a dropped term or a wrong power is caught in every equation of every step."""
+
+import random
+from dataclasses import replace
+
+import pytest
+import sympy
+
+from fitproof import Model, derive
+from fitproof.api import deriving
+from fitproof.derivation import Equation, Move, Step, derive_steps
+from fitproof.derivation import formulas as f
+from fitproof.model import CATALOGUE, as_model
+from fitproof.model.tree import ONE, ZERO, Node
+from fitproof.verification.steps import CheckError, check, check_identities, check_on_data
+
+MODELS = {name: entry.model for name, entry in CATALOGUE.items()} | {"poly4": as_model("poly4")}
+KINDS = ("sign", "dropped term", "power")
+
+
+def corruptions(node, kind, even=False):
+    """Yield each formula that has one slip of this kind. Under an even power, a sign is no slip."""
+    if kind == "sign" and node != ZERO and not even:
+        yield f.neg(node)
+    if kind == "dropped term" and node.op == "add":
+        yield from (f.add(*node.args[:k], *node.args[k + 1 :]) for k in range(len(node.args)))
+    if kind == "power" and node.op == "pow":
+        yield f.power(node.args[0], int(node.args[1].value) + 1)
+    if kind == "power" and node.op in ("name", "written", "row", "count", "sum", "mean", "centred", "cov"):
+        yield f.power(node, 2)
+    for k, arg in enumerate(() if node.op == "written" else node.args[:1] if node.op == "pow" else node.args):
+        squared = node.op == "pow" and node.args[1].value % 2 == 0 or node.op == "det"
+        for changed in corruptions(arg, kind, squared or even and node.op in ("sum", "mul", "centred")):
+            yield replace(node, args=(*node.args[:k], changed, *node.args[k + 1 :]))
+
+
+def corrupted(equation, kind):
+    for k, side in enumerate(equation.sides):
+        for changed in corruptions(side, kind):
+            yield replace(equation, sides=(*equation.sides[:k], changed, *equation.sides[k + 1 :]))
+
+
+def with_equation(record, old, new):
+    def step_with(step):
+        equations = tuple(new if equation is old else equation for equation in step.equations)
+        return replace(step, moves=(Move((), equations),), lemmas=())
+
+    return replace(record, steps=tuple(map(step_with, record.steps)))
+
+
+def with_step(record, *equations):
+    return replace(record, steps=(*record.steps, Step("Extra", (Move((), equations),), "")))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_slip_in_any_equation_is_caught(name):
+    record, seeded = derive_steps(MODELS[name]), random.Random(name)
+    check(with_equation(record, None, None))
+    for step in record.steps:
+        tried = set()
+        for equation in step.equations:
+            for kind in KINDS:
+                if slips := list(corrupted(equation, kind)):
+                    tried.add(kind)
+                    with pytest.raises(CheckError):
+                        check(with_equation(record, equation, seeded.choice(slips)))
+        assert tried >= {"sign", "power"} or not step.equations
+
+
+@pytest.mark.parametrize("one_check", [check_identities, check_on_data])
+def test_each_check_alone_catches_every_slip_in_the_lines_answers(one_check):
+    record = derive_steps(as_model("line"))
+    answers = {
+        id(e): e for name in ("raw sums", "centred sums", "covariance over variance") for e in record.forms[name]
+    }
+    slips = [(e, slip) for e in answers.values() for kind in KINDS for slip in corrupted(e, kind)]
+    assert len(slips) > 100
+    for equation, slip in slips:
+        with pytest.raises(CheckError):
+            one_check(with_equation(record, equation, slip))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_what_solvers_are_made_from_is_checked(name):
+    record = derive_steps(MODELS[name])
+    slips = [{"matrix": record.matrix * 2, "vector": record.vector * 2}, {"vector": -record.vector}]
+    if record.numerators:
+        slips += [{"determinant": record.determinant**2}, {"numerators": tuple(-top for top in record.numerators)}]
+        slips += [{"determinant": record.determinant - sympy.Add.make_args(record.determinant)[0]}]
+    for slip in slips:
+        with pytest.raises(CheckError, match="solvers are generated from"):
+            check(replace(record, **slip))
+
+
+def test_an_identity_must_hold_for_every_number_of_points():
+    record = derive_steps(as_model("line"))
+    wrong = with_step(record, Equation((f.COUNT, f.number(4))))
+    check_on_data(wrong)  # the made-up data has four points
+    with pytest.raises(CheckError, match='as an identity, at equation 1 of "Extra"'):
+        check(wrong)
+
+
+A, B = f.name("a"), f.name("b")
+GRADIENT = Node("gradient", value="a")
+NOTHING = f.add(f.COUNT, f.neg(f.COUNT))
+
+
+@pytest.mark.parametrize(
+    "equation",
+    [
+        Equation((A, B), because=f.add(A, f.neg(B))),  # a reason that need not vanish
+        Equation((ONE, ZERO), because=f.over(GRADIENT, GRADIENT)),
+        Equation((f.over(NOTHING, NOTHING), ONE)),
+        Equation((A, ONE), defines=True),
+        Equation((f.name("D"), ONE), defines=True),
+    ],
+)
+def test_no_false_equation_gets_through_by_its_form(equation):
+    with pytest.raises(CheckError):
+        check_identities(with_step(derive_steps(as_model("line")), equation))
+
+
+def test_the_derivation_of_another_model_fails():
+    with pytest.raises(CheckError, match="Say what is minimised"):
+        check(replace(derive_steps(as_model("line")), model=Model("y = a*x + b", weights="x")))
+
+
+def test_a_failed_step_stops_derive(monkeypatch):
+    monkeypatch.setattr(deriving, "derive_steps", lambda model: with_step(derive_steps(model), Equation((A, B))))
+    with pytest.raises(CheckError) as error:
+        derive("line")
+    assert error.value.exit_status == 1
