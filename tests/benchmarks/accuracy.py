@@ -7,7 +7,6 @@ import math
 import os
 import re
 import sys
-import warnings
 from decimal import Decimal
 from fractions import Fraction
 from importlib.metadata import version
@@ -63,6 +62,9 @@ def peers(path):
     learnt, ols = LinearRegression(fit_intercept=intercept).fit(terms, y), sm.OLS(y, design).fit()
     return {
         "`polyfit`": Answer(np.polyfit(x[:, 0], y, degree)[::-1] if degree else [], []),
+        "`Polynomial.fit`": Answer(
+            np.polynomial.Polynomial.fit(x[:, 0], y, degree).convert().coef if degree else [], []
+        ),
         "`lstsq`": Answer(np.linalg.lstsq(design, y)[0], []),
         "scikit-learn": Answer([learnt.intercept_] * intercept + list(learnt.coef_), []),
         "statsmodels": Answer(ols.params, [*ols.bse, math.sqrt(ols.scale), ols.rsquared]),
@@ -88,7 +90,6 @@ def print_table(title, scores):
 
 
 def main(folder):
-    warnings.simplefilter("ignore")  # polyfit warns of Filip
     coefficients, statistics = {}, {}
     for problem in PROBLEMS:
         path = Path(folder, f"{problem}.dat")

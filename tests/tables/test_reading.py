@@ -38,6 +38,7 @@ SAME = {
     "CR": CLEAN.replace("\n", "\r"),
     "blank rows": "\n" + CLEAN.replace("\n", "\n  \n"),
     "tabs": CLEAN.replace(",", "\t"),
+    "tabs, and numbers in text": "the site\tx\ty\n" + rows("site 100{i}\t{x}\t{y}").replace("site 1003", ""),
     "padded": " x , y \n" + rows("{x:>5} , {y:<6}"),
     "all quoted": '"x","y"\n' + rows('"{x}", "{y}"'),
     "separator in quotes": "name,x,y\n" + rows('"Lee, ""A"" {i}",{x},{y}'),
@@ -146,6 +147,7 @@ REFUSED = {
     "ambiguous comma": ("x\ty\n1\t1,730\n2\t2,600\n", "line 2, column y: '1,730' can be read two ways.*--decimal"),
     "ambiguous point": ("x;y\n1;1.730\n2;980\n", "'1.730' can be read two ways"),
     "ambiguous beside a comma": ("x\ty\tz\n1\t1.730\t0,5\n", "'1.730' can be read two ways"),
+    "thousands points": ("x\ty\n1\t2.500\n2\t900\n", "'2.500' can be read two ways"),
     "both marks": ("x;y\n1.5;2\n2,5;3\n", "line 3.*needs a decimal comma"),
     "unquoted decimal comma": (CLEAN.replace("80", "80,5"), "line 4 has 3 cells, where the header has 2"),
     "gap in aligned text": ("x y z\n1 2 3\n4   6\n7 8 9\n", "line 3 has 2 cells"),
@@ -168,6 +170,17 @@ REFUSED = {
 def test_refused(read, content, message):
     with pytest.raises(TableError, match=message):
         read(content)
+
+
+def test_typographic_minus_signs_do_not_mislead_the_choice_of_encoding(read):
+    assert read("x,y\n" + rows("{x},−{y}")) == ([X, [-y for y in Y]], "")
+    assert read(("人数,処理数\n" + rows("{x},{y}")).encode("shift_jis"), ["人数", "処理数"])[0] == [X, Y]
+    assert read(("Preis – März (€);\nx;y\n" + rows("{x},0;{y}")).encode("cp1252"))[0] == [X, Y]
+
+
+def test_a_point_that_nothing_settles_is_noted(read):
+    assert "the point in 1.730 for a decimal mark" in read("x\ty\n1\t1.730\n")[1]
+    assert read("x,y\n1,1.730\n")[1] == read("x\ty\n0.5\t1.730\n")[1] == ""
 
 
 def test_options_settle_what_the_file_leaves_open(read):
@@ -238,6 +251,7 @@ def workbook(**sheets):
 
 def test_workbooks(read):
     content = workbook(
+        cover=[["Read me"]],
         first=[[], [None, "Title\nin two lines"], [None, "x", "y"], [None, 0.1, 1e-12], [None, 1.234, "7"]],
         dates=[["x", "y"], [datetime.date(1970, 1, 3), 1], [datetime.datetime(1970, 1, 1, 12), 2]],
         faulty=[[], ["x", "y"], [1, "#DIV/0!"]],
@@ -248,7 +262,7 @@ def test_workbooks(read):
     assert "sheet first" in notes
     assert read(content, sheet="Dates", time_unit="days")[0][0] == [2, Fraction(1, 2)]
     assert read(content, sheet="texts", decimal=",")[0] == [[Fraction("1.234")], [Fraction("1.73")]]
-    refusals = {"faulty": "line 3, column y: '#DIV/0!'", "texts": "two ways", "nope": "Its sheets are: Sheet, first"}
+    refusals = {"faulty": "line 3, column y: '#DIV/0!'", "texts": "two ways", "nope": "Its sheets are: Sheet, cover"}
     for sheet, message in refusals.items():
         with pytest.raises(TableError, match=message):
             read(content, sheet=sheet)

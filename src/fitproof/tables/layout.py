@@ -76,12 +76,15 @@ class _Reading:
         self.body = [i for i, row in enumerate(self.rows) if self.values[i] and len(row) == self.width]
         self.named = self._named_header()
 
-    def merit(self) -> tuple[bool, bool, bool, int]:
+    def merit(self) -> tuple[bool, bool, bool, bool, int]:
         """Rank the reading: by whether its header has the columns, and then by how many digits it explains."""
-        digits = sum(sum(map(str.isdigit, self.rows[i][j])) for i, row in enumerate(self.values) for j in row)
+        cells = [self.rows[i][j] for i, row in enumerate(self.values) for j in row]
+        digits = sum(sum(map(str.isdigit, cell)) for cell in cells if not cell.endswith(","))
+        # Spaces would explain more, by splitting `site 12`; but these separators are not in every row by chance.
+        regular = self.grid.separator in "\t;|" and self.width > 1 and 2 * len(self.body) > len(self.rows)
         if self.named is None:
-            return False, False, False, digits
-        return digits > 0, len(self._header(self.named)) == self.width, True, digits
+            return False, False, False, regular, digits
+        return digits > 0, len(self._header(self.named)) == self.width, True, regular, digits
 
     def layout(self, name: str) -> Layout:
         """Settle the header and the columns, or say what stands in the way."""

@@ -17,7 +17,7 @@ from fitproof.tables.grid import SPACES, Grid, grids, unquoted
 from fitproof.tables.layout import GROUP, SEPARATORS, find_layout
 from fitproof.tables.options import TableError, TableOptions, shown
 from fitproof.tables.rows import Account, comments, what_else
-from fitproof.tables.sources import Source, open_source
+from fitproof.tables.sources import Source, open_sources
 from fitproof.tables.summaries import Summaries, labelled
 from fitproof.tables.values import Values, joined
 
@@ -104,8 +104,12 @@ class Table:
 
     def notes(self) -> list[str]:
         """Return a sentence for everything that was left out, or was kept though doubtful."""
+        doubt = (
+            f"took the point in {self.values.doubt} for a decimal mark. If it groups thousands, give --decimal comma."
+        )
         unused = self.options.time_unit and DATE not in self.values.kinds.values()
-        return self._all_notes() + ["no column holds dates, so --time-unit changes nothing."] * bool(unused)
+        remarks = {doubt: self.values.doubt, "no column holds dates, so --time-unit changes nothing.": unused}
+        return self._all_notes() + [text for text, due in remarks.items() if due]
 
     def _all_notes(self) -> list[str]:
         return self.layout.notes + self._account.notes()
@@ -205,10 +209,19 @@ def _taken(grid: Grid, cells: dict[str, Cells], rows: np.ndarray) -> tuple[Grid,
 def open_table(
     source: str | os.PathLike[str], variables: Sequence[str], options: TableOptions | None = None
 ) -> Iterator[Table]:
-    """Open a file, `-` or `example:NAME`, to read the columns of `variables` in chunks."""
+    """Open a file, `-` or `example:NAME`, to read in chunks. Of a workbook, take the first sheet with the columns."""
     options = options or TableOptions()
-    with open_source(source, options) as opened:
-        yield Table(opened, variables, options)
+    errors = []
+    with open_sources(source, options) as sheets:
+        for sheet in sheets:
+            try:
+                table = Table(sheet, variables, options)
+            except TableError as error:
+                errors.append(error)
+            else:
+                yield table
+                return
+    raise errors[0] if errors else TableError(f"{'That sheet of ' * bool(options.sheet)}{source} is empty.")
 
 
 def read_columns(

@@ -3,18 +3,20 @@
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from fitproof.model.examples import EXAMPLES
 from fitproof.tables.options import TableError, TableOptions
-from fitproof.tables.workbooks import SEPARATOR, SIGNATURES, read_sheet
+from fitproof.tables.workbooks import SEPARATOR, SIGNATURES, sheets
 
 BLOCK = 1 << 20  # characters
 SAMPLE = 1 << 16  # bytes from which the encoding is judged
 LONGEST_LINE = 1 << 24
+# Tables hold too few words to choose among all encodings: any UTF-8 file with −1 in it would pass for cp1252 or cp775.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "latin_1", "cp1250", "cp932", "gb18030"]
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,11 @@ class Source:
 
 
 @contextmanager
-def open_source(source: str | os.PathLike[str], options: TableOptions) -> Iterator[Source]:
-    """Open a path, `-` or `example:NAME`."""
+def open_sources(source: str | os.PathLike[str], options: TableOptions) -> Iterator[Iterable[Source]]:
+    """Open a path, `-` or `example:NAME`. Each gives one source, but a workbook one for each possible sheet."""
     name = os.fspath(source)
     if name.startswith("example:"):
-        yield _from_text(name, "an example", _example(name.removeprefix("example:")), ".")
+        yield [_from_text(name, "an example", _example(name.removeprefix("example:")), ".")]
         return
     try:
         opened = nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb")  # noqa: SIM115
@@ -46,14 +48,14 @@ def open_source(source: str | os.PathLike[str], options: TableOptions) -> Iterat
         head = file.read(SAMPLE)
         if head.startswith(SIGNATURES):
             mark = options.decimal or "."
-            yield _from_text(name, *read_sheet(name, head + file.read(), options.sheet, mark), mark)
+            yield (_from_text(name, *sheet, mark) for sheet in sheets(name, head + file.read(), options.sheet, mark))
         elif options.sheet is not None:
             raise TableError(f"--sheet is for workbooks, and {name} is a text file.")
         else:
             encoding = options.encoding or _encoding(name, head)
             stream = _Rejoined(head, file)
             text = io.TextIOWrapper(io.BufferedReader(stream), encoding)
-            yield Source(name, encoding, _blocks(name, text), lambda: stream.done / size if size else None)
+            yield [Source(name, encoding, _blocks(name, text), lambda: stream.done / size if size else None)]
 
 
 def example_constants(source: str) -> dict[str, Any]:
@@ -79,9 +81,9 @@ def _encoding(name: str, head: bytes) -> str:
     if len(head) == SAMPLE:  # end at a line break, not within a character; UTF-16 needs an even length
         end = max(head.rfind(b"\n"), head.rfind(b"\r"))
         head = head[: end + end % 2] if end > 0 else head
-    best = from_bytes(head).best()
+    best = from_bytes(head, cp_isolation=_ENCODINGS).best()
     if best is None:
-        raise TableError(f"{name} is neither a workbook nor text in a known encoding. If it is text, give --encoding.")
+        raise TableError(f"{name} is neither a workbook nor text in a usual encoding. If it is text, give --encoding.")
     return best.encoding.replace("ascii", "utf-8").replace("_", "-")  # a sample in ASCII says nothing of the rest
 
 

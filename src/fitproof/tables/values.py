@@ -1,7 +1,9 @@
 """What holds for a whole table's cells: its decimal mark, which columns are dates, and how dates become numbers."""
 
+import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import zip_longest
 
 import numpy as np
 
@@ -21,6 +23,7 @@ class Values:
         self.options = options
         self.notation = Notation(options.decimal or mark, grouping=options.decimal is not None)
         self.kinds: dict[str, int] = {}  # NUMBER or DATE, for each variable
+        self.doubt: str | None = None  # a cell such as 1.730, whose point nothing showed to be the decimal mark
         self._learning = self.notation.mark is None
         self._origin = 0
         if options.origin is not None:
@@ -44,20 +47,29 @@ class Values:
 
     def _judged(self, odd: list[bytes], grid: Grid) -> Notation:
         """Settle the decimal mark. Only a cell in a column of ours can make 1,730 or 1.730 a thousand and more."""
-        seen = set()
+        seen: dict[str, str] = {}
         for text in map(bytes.decode, dict.fromkeys(odd)):
             fitting = marks(text)
             if len(fitting) == 1 and self.notation.mark in (None, fitting):
                 return Notation(fitting, grouping=True)
             if fitting and is_ambiguous(text):
-                seen.add("." if "." in plain(text) else ",")
+                seen.setdefault("." if "." in plain(text) else ",", text)
         if self.notation.mark or not seen:
             return self.notation
-        others = {marks(cell) for row in range(min(len(grid), _WITNESS_ROWS)) for cell in grid.row(row)} & {".", ","}
-        # Semicolons are what spreadsheets write where the comma is the decimal mark.
-        if "." in seen and (grid.separator == "," or others == {"."} or (not others and grid.separator != ";")):
+        rows = [grid.row(row) for row in range(min(len(grid), _WITNESS_ROWS))]
+        others = {marks(cell) for row in rows for cell in row} & {".", ","}
+        if "." in seen and (grid.separator == "," or others == {"."}):
             return Notation(".")
-        return Notation(",") if seen == others == {","} else self.notation
+        # Spreadsheets write semicolons where the comma is the decimal mark, and 980 beside 1.730 looks like a count.
+        if (
+            "." in seen
+            and not others
+            and grid.separator != ";"
+            and not any(map(_counts, zip_longest(*rows, fillvalue="")))
+        ):
+            self.doubt = seen["."]
+            return Notation(".")
+        return Notation(",") if seen.keys() == others == {","} else self.notation
 
     def misfits(self, name: str, cells: Cells) -> np.ndarray:
         """Mark the cells that are unreadable, or of another kind than the column's first value."""
@@ -98,6 +110,10 @@ class Values:
             return Decimals(cells.digits(), cells.exponents).fractions()[0]
         wanted = "a date such as 2024-01-31, or " * (self.kinds.get(name) == DATE) + "a number such as 12.5"
         raise TableError(f"{quoted(text)} is no value for {name}. Give {wanted}.")
+
+
+def _counts(column: Sequence[str]) -> bool:
+    return any(map(is_ambiguous, column)) and any(re.fullmatch(r"-?\d{3}", cell) for cell in column)
 
 
 def joined(columns: Sequence[Decimals]) -> Decimals:

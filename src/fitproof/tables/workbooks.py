@@ -1,6 +1,7 @@
 """A sheet of a workbook as delimited text, one line for each row, so that one reader serves every format."""
 
 import io
+from collections.abc import Iterator
 from typing import Any
 
 from fitproof.tables.options import TableError, shown
@@ -10,23 +11,9 @@ SEPARATOR = "\x1f"
 _FLATTEN = str.maketrans(f"\r\n{SEPARATOR}", "   ")
 
 
-def read_sheet(name: str, content: bytes, wanted: str | None, mark: str) -> tuple[str, str]:
-    """Return a description and the text of the sheet `wanted`, by default the first visible one that holds anything."""
+def sheets(name: str, content: bytes, wanted: str | None, mark: str) -> Iterator[tuple[str, str]]:
+    """Yield a description and the text of the sheet `wanted`, or else of each visible sheet that holds anything."""
     import python_calamine as calamine
-
-    try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-        names = [s.name for s in sheets]
-        visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
-        for title in visible if wanted is None else [_find(name, names, wanted)]:
-            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-            if rows := sheet.to_python(skip_empty_area=False, preserve_errors=True):
-                break
-        else:
-            raise TableError(f"{name} is empty." if wanted is None else f"Sheet {shown(wanted)} of {name} is empty.")
-    except calamine.CalamineError as error:
-        raise TableError(f"{name} is not a workbook that can be read: {error}. Save it again as xlsx or CSV.") from None
 
     def spell(cell: Any) -> str:
         if isinstance(cell, float):  # repr is the shortest decimal that gives the stored double
@@ -34,9 +21,19 @@ def read_sheet(name: str, content: bytes, wanted: str | None, mark: str) -> tupl
         text = (cell.value if isinstance(cell, calamine.CellError) else str(cell)).translate(_FLATTEN)
         return '"' + text.replace('"', '""') + '"' if '"' in text else text
 
-    others = [shown(other) for other in names if other != title]
-    form = f"sheet {shown(title)}" + (f"; --sheet also takes {', '.join(others)}" if others and wanted is None else "")
-    return form, "\n".join(SEPARATOR.join(map(spell, row)) for row in rows)
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        there = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        names = [s.name for s in there]
+        visible = [s.name for s in there if s.visible == calamine.SheetVisibleEnum.Visible]
+        for title in visible if wanted is None else [_find(name, names, wanted)]:
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+            if rows := sheet.to_python(skip_empty_area=False, preserve_errors=True):
+                others = ", ".join(shown(other) for other in names if other != title and wanted is None)
+                form = f"sheet {shown(title)}" + f"; --sheet also takes {others}" * bool(others)
+                yield form, "\n".join(SEPARATOR.join(map(spell, row)) for row in rows)
+    except calamine.CalamineError as error:
+        raise TableError(f"{name} is not a workbook that can be read: {error}. Save it again as xlsx or CSV.") from None
 
 
 def _find(name: str, sheets: list[str], wanted: str) -> str:
