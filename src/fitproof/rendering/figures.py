@@ -96,7 +96,7 @@ def embed(figure: Figure, description: str) -> str:
 def font_with(character: str) -> FT2Font | None:
     """Return an installed font that has the character, if there is one."""
     families, missing = _fonts_for(frozenset(character))
-    return None if missing else FT2Font(font_manager.findfont(font_manager.FontProperties([families[-1]])))
+    return None if missing else FT2Font(font_manager.findfont(font_manager.FontProperties(family=[families[-1]])))
 
 
 def _rendered(figure: Figure, kind: str, **options: Any) -> bytes:
