@@ -10,7 +10,7 @@ from fitproof.project.file import Project, located
 from fitproof.project.output import output_folder
 from fitproof.project.packages import check_names
 from fitproof.project.pages import STUDIES, Note, index_page, model_page
-from fitproof.project.site import site_files
+from fitproof.project.site import front_matter, site_files
 
 Progress = Callable[[str], None]  # told of each task as it begins
 
@@ -45,7 +45,7 @@ def render(project: Project, note: Note, progress: Progress, index: str = "index
         progress(name)
         with located(f"{project.source}, [models.{name}]"):
             derivations[name] = derive(entry.model)
-            models[f"models/{name}.md"] = model_page(derivations[name], entry, note)
+            models[f"models/{name}.md"] = front_matter(entry.title or name) + model_page(derivations[name], entry, note)
     for name, study in STUDIES.items() if project.studies else ():
         progress(name)
         studies[f"studies/{name}.md"] = study()

@@ -6,6 +6,7 @@ as a paragraph. Both `fitproof build` and the manual then hold it, as `studies/N
 """
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from fitproof.api.deriving import Derivation
 from fitproof.api.verifying import verify
@@ -24,26 +25,27 @@ Note = Callable[[str], None]
 
 def model_page(derivation: Derivation, entry: Entry, note: Note, level: int = 1) -> str:
     """Return a model's page, once its claims are proved and its published values confirmed."""
-    content = derivation.content(None, None, entry.title, {}) | {"claims": _proved(entry), "examples": entry.examples}
-    data, headers, lines = entry.data, entry.table.columns, None
-    if isinstance(data, dict):
-        content["labels"] = headers
-    elif data:
-        with open_table(data, entry.model.variables, entry.table) as table:
-            rows = Chunk.join(list(table))
-        for text in [f"read {table.description()}."] * table.guessed + [f"{table.name}: {n}" for n in table.notes()]:
-            note(text)
-        data, headers, lines, content["labels"] = rows.columns, {}, rows.lines, table.labels  # type: ignore[assignment]
-    if data is not None:
-        if missing := [name for name in entry.model.constants if name not in {*entry.constants, *data}]:
-            raise ProjectError(f"The constant {missing[0]} needs a value, as in set = {{ {missing[0]} = 2 }}.")
-        content["examples"] = [Example("", "", *entry.model.select(data, headers, entry.constants), entry.expect)]
-    try:
+    content = derivation.content(None, None, entry.title, {})
+    content.update(claims=_proved(entry), examples=entry.examples)
+
+    def render(data: dict[str, Any] | None, headers: Mapping[str, str], labels: Mapping[str, str]) -> str:
+        if data is not None:
+            for name in (name for name in entry.model.constants if name not in {*entry.constants, *data}):
+                raise ProjectError(f"The constant {name} needs a value, as in set = {{ {name} = 2 }}.")
+            example = Example("", "", *entry.model.select(data, headers, entry.constants), entry.expect)
+            content.update(examples=[example], labels=labels)
         return page.markdown(derivation, figure=lambda p: embed(p.draw(), p.caption), level=level, **content)
+
+    if entry.data is None or isinstance(entry.data, dict):
+        return render(entry.data, entry.table.columns, entry.table.columns)
+    with open_table(entry.data, entry.model.variables, entry.table) as table:
+        rows = Chunk.join(list(table))
+    for text in [f"read {table.description()}."] * table.guessed + [f"{table.name}: {n}" for n in table.notes()]:
+        note(text)
+    try:
+        return render(rows.columns, {}, table.labels)
     except FitError as error:
-        if lines is None or error.row is None:
-            raise
-        raise error.about(f"line {lines[error.row]} of {table.name}") from None
+        raise error.about(f"line {rows.lines[error.row or 0]} of {table.name}") from None
 
 
 def index_page(project: Project, studies: Mapping[str, str]) -> str:

@@ -34,7 +34,7 @@ class FitproofPlugin(BasePlugin):
         """MkDocs keeps a plugin from one rebuild to the next only if it has this method."""
 
     def on_config(self, config: MkDocsConfig) -> None:
-        config.markdown_extensions.append(BlocksExtension(self._render))  # type: ignore[arg-type]
+        config.markdown_extensions.append(BlocksExtension(self._render))
         config.extra_css.insert(0, STYLESHEET)  # first, so that the site's own rules win
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:

@@ -11,6 +11,8 @@ from typing import Any
 from mkdocs.commands.build import build
 from mkdocs.config import load_config
 
+from fitproof.rendering.document import printable
+
 _SETTINGS = {
     "use_directory_urls": False,  # a browser that opens files does not look for index.html in a folder
     "theme": {
@@ -28,6 +30,11 @@ _SETTINGS = {
     "extra": {"generator": False},
 }
 _NEED_A_SERVER = ("404.html", "sitemap.xml", "sitemap.xml.gz")
+
+
+def front_matter(title: str) -> str:
+    """Return the lines that give a page its title. Taken from the heading, Material would write it unescaped."""
+    return f"---\ntitle: {json.dumps(html.escape(printable(title)), ensure_ascii=False)}\n---\n\n"
 
 
 def site_files(title: str, pages: Mapping[str, str], nav: list[Any]) -> dict[str, bytes]:

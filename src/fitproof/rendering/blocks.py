@@ -90,11 +90,9 @@ class _Find(Preprocessor):
 
 
 def _end_of_fence(lines: list[str], start: int, opening: re.Match[str]) -> int:
-    """Return the line that closes a fence. Another's fence that never closes is plain text, and hides nothing."""
+    """Return the line that closes a fence. If none does, ours runs to the end, and another's hides nothing."""
     closing = opening["indent"] + opening["fence"]
     for end in range(start + 1, len(lines)):
         if lines[end].rstrip() == closing:
             return end
-    if _OURS.match(opening["info"]):
-        raise ValueError(f"A fitproof block is never closed. End it with {opening['fence']}, indented as it began.")
-    return start
+    return len(lines) if _OURS.match(opening["info"]) else start

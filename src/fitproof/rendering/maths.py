@@ -31,7 +31,7 @@ def mathml(tex: str, display: bool = False) -> str:
 
 
 class _Formulas(InlineProcessor):
-    def handleMatch(self, m: re.Match[str], data: str) -> Any:  # type: ignore[override]
+    def handleMatch(self, m: re.Match[str], data: str) -> Any:
         if tex := m["display"] or m["quoted"] or m["inline"]:
             return self.md.htmlStash.store(mathml(tex, display=bool(m["display"]))), m.start(), m.end()
         return None, None, None

@@ -1,0 +1,125 @@
+"""`fitproof build` on project files."""
+
+import html
+import re
+import shutil
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+MEAN = '[models.m]\nequation = "mean"\n'
+LINE = '[models.m]\nequation = "y = a*x + b"\n'
+DATA = "data = { x = [17, 4, 6, 10, 5, 9], y = [173, 60, 80, 127, 63, 111] }\n"
+
+
+@pytest.fixture
+def build(run):
+    def build(text):
+        Path("course.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return run("build", "course.toml", "-o", "out")
+
+    return build
+
+
+def snapshot():
+    return {path: path.is_file() and path.read_bytes() for path in Path("out").rglob("*")}
+
+
+def test_a_stored_file_still_builds(run):
+    shutil.copytree(Path(__file__).with_name("stored"), "elsewhere")
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("Second")
+    for row in (["y"], [2], [3]):
+        sheet.append(row)
+    book.save("elsewhere/written-by-the-test.xlsx")
+
+    status, printed = run("build", "elsewhere/0.1.toml")
+    assert status == 0, printed
+    assert "(line 4) with a missing value" in printed
+    index = Path("fitproof-out/site/index.html").read_text("utf-8")
+    assert "Stored course" in index
+    for name in ("staffing", "decimals", "制約", "dated", "workbook"):
+        assert "published values are right" in Path(f"fitproof-out/site/models/{name}.html").read_text("utf-8")
+        assert Path(f"fitproof-out/solvers/{name}.py").exists()
+    page = Path("fitproof-out/site/models/staffing.html").read_text("utf-8")
+    for part in ("Output against headcount", "<mn>2052</mn>", "a = cov(x, y)/var(x)", ">人数</text>"):
+        assert part in page
+    licence = Path("fitproof-out/site/assets/fitproof/STIXTwoMath-LICENSE.txt").read_text("utf-8")
+    assert "The STIX Fonts Project Authors" in licence and "PERMISSION & CONDITIONS" in licence
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "message"),
+    [
+        (LINE + 'claims = ["b = mean(y) - a*mean(x)", "a = sum(x*y)/sum(x**2)"]', 1, "Counterexample"),
+        (LINE + 'claims = ["sum(y - a*x - b)/sum(y - a*x - b) = 1"]', 3, "undecided"),
+        (LINE + DATA + 'expect = { a = "9.03" }', 1, "rounds to 9.04"),
+        (LINE + DATA + "expect = { b = 25.500 }", 1, "rounds to 25.496"),
+        (LINE + DATA + 'expect = { slope = "9.04" }', 2, "slope"),
+        (LINE + 'expect = { a = "9.04" }', 2, "expect needs data"),
+        (LINE + 'claim = ["a = 1"]', 2, "[models.m]: There is no key 'claim'. Did you mean claims?"),
+        (LINE + "zzz = 1", 2, "The keys are: equation, params"),
+        ('[model.m]\nequation = "mean"', 2, "Did you mean models?"),
+        ('equation = "mean"', 2, "[models.line]"),
+        ("", 2, "[models.line]"),
+        ('[models]\nequation = "mean"', 2, "[models.NAME]"),
+        ("[models.m]", 2, "equation is missing"),
+        ("[models.m]\nequation = y", 2, "line 2"),
+        ("x = " + "[" * 5000, 2, "nested too deeply"),
+        (MEAN.encode() + 'title = "人数"'.encode("shift_jis"), 2, "UTF-8"),
+        (LINE + "claims = [1]", 2, "claims must be a list of equations"),
+        (LINE + "data = { x = [true], y = [1] }", 2, "data must be"),
+        (LINE + "data = { x = [1, 2], y = [1, nan] }", 2, "row 1"),
+        (LINE + "data = { x = [1, 2], y = [1, 1e999999999] }", 2, "limit"),
+        (LINE + "data = { x = [1, 2] }", 2, "no column 'y'"),
+        (LINE + "data = { x = [1, 1], y = [1, 2] }", 2, "Cannot fit"),
+        (LINE + 'data = "absent.csv"', 2, "absent.csv"),
+        (LINE + 'data = "-"', 2, "no such file"),
+        (LINE + DATA + 'sheet = "A"', 2, "how to read a file"),
+        ('[models.m]\nequation = "ridge_line"\n' + DATA, 2, "set = { lam = 2 }"),
+        ('[models.m]\nequation = "y = ax + b"', 2, "a*x"),
+        ('[models."../m"]\nequation = "mean"', 2, "cannot name a Python module"),
+        (MEAN + MEAN.replace(".m", ".M"), 2, "one file"),
+    ],
+)
+def test_a_fault_is_named_and_nothing_is_written(build, text, status, message):
+    found, printed = build(text)
+    assert (found, message in printed, printed.startswith("course.toml")) == (status, True, True), printed
+    assert not Path("out").exists()
+
+
+def test_a_bad_row_is_named_by_its_line(build):
+    Path("d.csv").write_text("x,y\n1,2\n\n2,-1\n3,4\n")
+    assert "line 4 of d.csv" in build('[models.m]\nequation = "exponential"\ndata = "d.csv"')[1]
+
+
+def test_a_claim_keeps_its_conditions(build):
+    assert build(LINE + 'claims = ["a = corr(x, y)*std(y)/std(x)"]')[0] == 0
+    assert re.search(r"\(where .*y.* ≠ 0\)", Path("out/site/models/m.html").read_text("utf-8"))
+
+
+def test_rebuilding(build):
+    assert build(MEAN + MEAN.replace(".m", ".index"))[0] == 0
+    first = snapshot()
+    assert build(MEAN + 'claims = "c = 0"')[0] == 1
+    assert snapshot() == first
+    assert build(MEAN + MEAN.replace(".m", ".index"))[0] == 0
+    assert snapshot() == first
+
+    Path("out/site/CNAME").write_text("mine")
+    assert build(MEAN)[0] == 0
+    assert first.keys() ^ snapshot().keys() == set(
+        map(Path, ["out/site/CNAME", "out/site/models/index.html", "out/solvers/index.py"])
+    )
+
+
+def test_titles_and_headers_stay_text(build):
+    text = '<b id="x">*bold*</b> $a$ & {{ 1 + 1 }} [a](b) | `c`'
+    keys = f"title = '{text}'\ncolumns = {{ y = '{text}' }}\ndata = {{ '{text}' = [1, 2] }}"
+    assert build(f"title = '{text}'\n{MEAN}{keys}")[0] == 0
+    for name in ("index.html", "models/m.html"):
+        page = Path("out/site", name).read_text("utf-8")
+        assert "<b " not in page and "<em>" not in page
+        for tag in ("title", "h1"):
+            assert text in html.unescape(re.sub("<[^>]*>", "", re.search(f"(?s)<{tag}.*?</{tag}>", page)[0]))
