@@ -46,6 +46,7 @@ validation:
 
 nav:
   - Guide:
+      - derivations.md
       - tables.md
       - projects.md
       - plugin.md

@@ -26,11 +26,11 @@ def corruptions(node, kind, even=False):
         yield from (f.add(*node.args[:k], *node.args[k + 1 :]) for k in range(len(node.args)))
     if kind == "power" and node.op == "pow":
         yield f.power(node.args[0], int(node.args[1].value) + 1)
-    if kind == "power" and node.op in ("name", "written", "row", "count", "sum", "mean", "centred", "cov"):
+    if kind == "power" and node.op in ("name", "written", "row", "bold", "count", "sum", "mean", "centred", "cov"):
         yield f.power(node, 2)
     for k, arg in enumerate(() if node.op == "written" else node.args[:1] if node.op == "pow" else node.args):
         squared = node.op == "pow" and node.args[1].value % 2 == 0 or node.op == "det"
-        for changed in corruptions(arg, kind, squared or even and node.op in ("sum", "mul", "centred")):
+        for changed in corruptions(arg, kind, squared or even and node.op in ("sum", "mul", "pow", "centred", "cov")):
             yield replace(node, args=(*node.args[:k], changed, *node.args[k + 1 :]))
 
 

@@ -64,8 +64,9 @@ class Design:
                 (define(pinv, f.mul(inverse, front)), *self.forms["pseudoinverse"]),
             )
         ]
-        both = f.mul(a, pinv), f.mul(pinv, a)
-        penrose = [(f.mul(a, pinv, a), a), (f.mul(pinv, a, pinv), pinv), *((f.apply("transpose", p), p) for p in both)]
+        outer, inner = f.mul(a, pinv), f.mul(pinv, a)  # bracketed below, so that each is multiplied out once
+        penrose = [(f.apply("mul", a, inner), a), (f.apply("mul", inner, pinv), pinv)]
+        penrose += [(f.apply("transpose", product), product) for product in (outer, inner)]
         lemmas = (solved, *(Equation(sides, on_data=True) for sides in penrose))
         check += "; on data, the pseudoinverse meets Penrose's four conditions"
         self.step = Step("Use the design matrix and its pseudoinverse", tuple(moves), check, lemmas)

@@ -70,6 +70,10 @@ def uniqueness(
     if not determinant:
         return Step(_UNIQUE, (Move(text),), _ARGUED)
 
+    if len(problem.unknowns) == 1:
+        text += say(" In one number: {} must be positive.", node(system.matrix[0][0]))
+        return Step(_UNIQUE, (Move(text),), _ARGUED)
+
     # With one direction left free, or none that can curve downwards, the determinant alone decides.
     free = len(model.params) - len(model.constraints) - bool(centring)
     if not model.penalty or free <= 1:
@@ -80,11 +84,8 @@ def uniqueness(
         rest = node(centring.system.closed[1])
         own = system.matrix[(k := model.params.index(centring.intercept))][k]
         move = Move(text + say(" In centred sums it is"), (equal(determinant, f.mul(node(own), rest)),))
-    elif len(problem.unknowns) == 1:
-        move = Move(text + say(" Here it is"), (equal(determinant, node(system.closed[1])),))
-    else:
-        return Step(_UNIQUE, (Move(text),), _ARGUED)
-    return Step(_UNIQUE, (move,), f"the determinant is multiplied out; {_ARGUED}")
+        return Step(_UNIQUE, (move,), f"the determinant is multiplied out; {_ARGUED}")
+    return Step(_UNIQUE, (Move(text),), _ARGUED)
 
 
 def _independent(problem: Problem, points: str) -> Text:

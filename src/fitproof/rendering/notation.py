@@ -35,7 +35,7 @@ class Notation:
         if accent == "bold":
             tex, width = rf"\mathbf{{{tex}}}" if tex.isalpha() else rf"\boldsymbol{{{tex}}}", width + 0.15
         elif accent:
-            tex = rf"\{accent if short else {'bar': 'overline', 'tilde': 'widetilde'}[accent]}{{{tex}}}"
+            tex = rf"\{'overline' if accent == 'bar' and not short else accent}{{{tex}}}"  # math-core has no wide tilde
             mark = "\u0304" if accent == "bar" else "\u0303"
             text = text[0] + mark + text[1:] if short else "".join(c + mark for c in text)
         if indexed:

@@ -31,7 +31,9 @@ def exactly(value: Fraction, rounded: bool = False) -> Node | None:
     """Return the number in full, if that is short. Among `rounded` numbers, only a short decimal counts as exact."""
     if _is_decimal(value):
         return decimal(value, _EXACT)
-    return f.number(value) if not rounded and max(abs(value.numerator), value.denominator) < 10**_EXACT else None
+    if rounded or max(abs(value.numerator), value.denominator) >= 10**_EXACT:
+        return None
+    return f.over(signed(str(value.numerator)), signed(str(value.denominator)))
 
 
 def shown(value: Fraction, rounded: bool = False) -> Node:

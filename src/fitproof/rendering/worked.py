@@ -237,7 +237,7 @@ class _Hand:
 
         unknown, formula = equation.sides
         filled = [] if formula.op in _COMPUTED else [_marked(put(formula), [])]
-        return [unknown, formula, *filled, *self._value(unknown)]
+        return list(dict.fromkeys([unknown, formula, *filled, *self._value(unknown)]))
 
     def _degree(self, node: Node) -> int:
         """Count the factors of a summand, to list Σx before Σx²."""
