@@ -234,7 +234,7 @@ def scaling():
 
 def startup():
     def timed(statement, before="", runs=5, **environment):
-        code = f"import time, numpy\n{before}\nstart = time.perf_counter()\n{statement}\nprint(time.perf_counter() - start)"
+        code = f"import time, numpy\n{before}\nt = time.perf_counter()\n{statement}\nprint(time.perf_counter() - t)"
         command = [sys.executable, "-c", code]
         return shown(min(float(subprocess.check_output(command, env=os.environ | environment)) for _ in range(runs)))
 

@@ -94,7 +94,7 @@ REFUSALS = {
     "no points": ("line", {"x": [], "y": []}, "too few points"),
     "unequal": ("line", {"x": [1, 2, 3], "y": [1, 2]}, "x has 3, y has 2"),
     "missing": ("line", {"x": [1, 2, 3], "y": [1, None, 2]}, "y is missing .* row 1"),
-    "infinity": ("line", {"x": [1, 2, math.inf], "y": [1, 2, 3]}, "x is infinite .* row 2"),
+    "infinity": ("line", {"x": [1, 2, math.inf], "y": [1, 2, 3]}, "x is infinity in row 2"),
     "negative weight": ("weighted_line", {"x": [1, 2, 3], "y": [1, 2, 3], "w": [1, -1, 1]}, "negative weight in row 1"),
     "negative sigma": (Model("y = c", sigma="u"), {"y": [1, 2], "u": [1, -1]}, "sigma is .* row 1"),
     "zero sigma": (Model("y = c", sigma="u"), {"y": [1, 2], "u": [0, 1]}, "sigma is .* row 0"),

@@ -14,7 +14,7 @@ from fitproof.runtime.inputs import read_flat
 
 @lru_cache(maxsize=128)
 def solver_for(model: Model | str) -> ModuleType:
-    """Return a model's solver: the committed one if it is in the catalogue, else one that is derived and checked now."""
+    """Return a model's solver: the committed one if it is in the catalogue, else one derived and checked now."""
     model = as_model(model)
     for name, entry in CATALOGUE.items():
         if entry.options["equation"] == model.equation and entry.model == model:

@@ -29,7 +29,7 @@ def outputs_source(model: Model, names: Names) -> tuple[list[str], dict[str, tup
     stand_ins = {identifier: sympy.Dummy(real=True) for identifier in parts.values()}
     exact = {stand_ins[identifier]: _symbolic(part, symbols) for part, identifier in parts.items()}
 
-    gradients, multipliers, groups = [], [], {}
+    gradients, multipliers, groups = list[Any](), list[Any](), {}
     for name, skeleton in skeletons.items():
         function, vectors = _symbolic(skeleton, stand_ins), dict[Any, list[Any]]()
         for stand_in, part in exact.items():

@@ -96,7 +96,7 @@ class Expander:
             case "pow" if (power := self.value(node.args[1])) is not None and power.denominator == 1:
                 if (value := self.value(node.args[0])) is not None:
                     return self._number_power(value, power.numerator, node)
-                if max(abs(power), self._nested_power(node)) > MAX_POWER:
+                if max(abs(power.numerator), self._nested_power(node)) > MAX_POWER:
                     raise node.error(f"This raises to a power past the limit of {MAX_POWER}.")
                 if power >= 0:
                     product = {(): Fraction(1)}

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any, TypeVar
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 WORTH_LOADING = 200_000  # rows in one call; a smaller call would spend longer waiting for Numba than working
 _WORTH_A_THREAD = 300_000  # products

@@ -138,7 +138,7 @@ def _from_python(column: Any, name: str) -> np.ndarray:
         values = np.array(items)
         if int not in types or values.dtype.kind == "i" or values.dtype.kind == "f" and _modest(values):
             return values
-    elif all(issubclass(kind, list | tuple | np.ndarray) for kind in types) and getattr(items[0], "ndim", 1):
+    elif all(issubclass(kind, list | tuple | np.ndarray) for kind in types) and getattr(items[0], "shape", None) != ():
         rows = [item if isinstance(item, np.ndarray) else _from_python(item, name) for item in items]
         if len({row.shape for row in rows}) > 1:
             raise FitError(f"The rows of {name} have unequal lengths. For fits of unequal sizes, use fit_groups.")

@@ -11,7 +11,7 @@ from .problem import Tables
 def finish_outputs(
     tables: Tables, parts: Sequence[Any], deviations: Sequence[Any], shared: Sequence[Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return values and standard errors by name. The arguments are `Solution.output_parts`, rounded; for many fits, arrays.
+    """Return values and standard errors by name, from `Solution.output_parts` as floats or arrays of floats.
 
     An output's gradient is a sum of rational vectors, each times an irrational multiplier. Most have one such vector,
     so that all the cancellation in gᵀ·C·g has been done exactly.

@@ -147,7 +147,7 @@ def _times(left: Polynomial, right: Polynomial) -> Polynomial:
 
 def _accurate(polynomial: Polynomial, columns: Mapping[int, Any], rows: int) -> np.ndarray:
     """Evaluate to 14 digits of the largest value: in floats where an error bound allows that, else exactly."""
-    if rows > _FEW_ROWS and all(getattr(column, "dtype", object) != object for column in columns.values()):
+    if rows > _FEW_ROWS and all(type(c) is np.ndarray and c.dtype.kind != "O" for c in columns.values()):
         centres = {key: float(column.min()) / 2 + float(column.max()) / 2 for key, column in columns.items()}
         centred = polynomial
         for key, centre in centres.items():

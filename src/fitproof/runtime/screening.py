@@ -68,7 +68,8 @@ def screen(problem: Problem, table: Sequence[Cells], omit: bool) -> Block:
         kept &= ~gaps[name][0]
 
     # Each fault: its rows, what to say, and whose values to show.
-    faults = [(gaps[name][1], f"{name} is infinite (infinity)", ()) for name in tables.variables if name in gaps]
+    faults: list[tuple[np.ndarray, str, tuple[str, ...]]] = []
+    faults += [(gaps[name][1], f"{name} is infinity", ()) for name in tables.variables if name in gaps]
     if problem.sigma:
         needs = tables.factors[problem.sigma].needs if problem.sigma in tables.factors else (problem.sigma,)
         faults.append((~_is_positive(problem, values), "sigma is zero, negative or undefined", needs))
@@ -115,7 +116,7 @@ def _weight_signs(problem: Problem, columns: list[Any], gaps: dict[str, Any], ro
     unknown = [where for name in names if name in gaps for where in gaps[name]]
     if unknown:
         known = ~np.logical_or.reduce(unknown)
-        signs = np.ones(rows, np.int8)
+        signs: Any = np.ones(rows, np.int8)
         signs[known] = _weight_signs(problem, [column[known] for column in columns], {}, int(known.sum()))
         return signs
     if len(weight) != 1:

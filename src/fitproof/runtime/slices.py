@@ -1,7 +1,7 @@
 """Exact sums at the speed of BLAS.
 
 Each column is cut into slices: floats that hold integers of at most 20 bits. A product of two has at most 40, and
-8,192 such products add up within 53. So one matrix product of the slices is exact, in whatever order it adds.
+a block of 4,096 such products adds up within 53. So one matrix product of the slices is exact, in whatever order it adds.
 """
 
 import math
@@ -30,7 +30,7 @@ def block_rows(plan: Plan) -> int:
 def block_sums(plan: Plan, columns: Sequence[Any]) -> Totals | None:
     """Return the exact sums of one block, or None if a value is not finite."""
     rows = len(columns[0])
-    if rows <= _FEW_ROWS or any(getattr(column, "dtype", None) == object for column in columns):
+    if rows <= _FEW_ROWS or any(type(c) is np.ndarray and c.dtype.kind == "O" for c in columns):
         return integer_sums(plan, columns)
     cut, exponents, divisors = [], [], []
     for column in columns:
@@ -64,7 +64,7 @@ def block_sums(plan: Plan, columns: Sequence[Any]) -> Totals | None:
     return plan.totals(values, exponents, divisors)
 
 
-_ONES = np.ones((1, 8192))
+_ONES = np.ones((1, 4096))
 
 
 def _split_sums(plan: Plan, columns: Sequence[Any], small: np.ndarray) -> Totals | None:

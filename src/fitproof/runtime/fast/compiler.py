@@ -17,7 +17,7 @@ _VERSION = hashlib.sha256(b"".join(_SOURCES)).hexdigest()[:12]
 
 def inner(function: Callable[..., Any]) -> Any:
     """Compile a function that only other kernels call, and inline it there."""
-    return numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+    return numba.njit(function, **_OPTIONS | {"no_cpython_wrapper": True, "forceinline": True})
 
 
 def kernel(signature: str) -> Callable[[Callable[..., Any]], Any]:

@@ -62,7 +62,7 @@ class Shifted(Solution):
         self.anchors, self.slopes = anchors, slopes
 
     @lazy
-    def original(self) -> Solution:  # type: ignore[override]
+    def original(self) -> Solution:
         sums = dict(zip(self.problem.tables.plan.monomials, self.sums, strict=True))
         for column in self.slopes:
             anchor = self.anchors[column]
