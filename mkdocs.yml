@@ -47,9 +47,12 @@ validation:
 nav:
   - Guide:
       - derivations.md
+      - verify.md
+      - audit.md
       - tables.md
       - projects.md
       - plugin.md
   - Reference:
       - cli.md
       - api.md
+      - soundness.md

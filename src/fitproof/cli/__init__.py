@@ -22,6 +22,7 @@ COMMANDS: list[str] = [
     "list",
     "derive",
     "verify",
+    "audit",
     "generate",
     "fit",
 ]

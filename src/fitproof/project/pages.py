@@ -11,6 +11,7 @@ from typing import Any
 from fitproof.api.deriving import Derivation
 from fitproof.api.verifying import verify
 from fitproof.model.examples import Example
+from fitproof.project import studies_digits, studies_slips
 from fitproof.project.file import Entry, Project, ProjectError
 from fitproof.rendering import page
 from fitproof.rendering.as_markdown import escaped
@@ -18,7 +19,7 @@ from fitproof.rendering.figures import embed
 from fitproof.runtime import FitError
 from fitproof.tables import Chunk, open_table
 
-STUDIES: dict[str, Callable[[], str]] = {}
+STUDIES: dict[str, Callable[[], str]] = {"digits": studies_digits.page, "slips": studies_slips.page}
 
 Note = Callable[[str], None]
 

@@ -73,7 +73,7 @@ def _why_undecided(search: Search, reason: str) -> str:
         return "No data was found on which both sides are defined. A claim that is defined nowhere proves nothing."
     if search.problem.assumptions:
         return (
-            "No data was found that meets the assumptions and has a unique fit. "
+            "No data in whole numbers or fractions was found that meets the assumptions and has a unique fit. "
             "Assumptions that nothing meets prove nothing."
         )
     return "No data was found, in the time allowed, on which the fit is unique and both sides are defined."

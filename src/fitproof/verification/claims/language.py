@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from fitproof.model import Model, ModelError
 from fitproof.model.errors import listed
 from fitproof.model.polynomial import number
-from fitproof.model.roles import glued
 from fitproof.model.syntax import FUNCTIONS, Node, parse_equation
 from fitproof.verification.claims.kernel.meaning import Equation
 
@@ -89,9 +88,8 @@ class Language:
     def _unknown(self, name: str) -> str:
         if name in STATISTICS or name in FUNCTIONS:
             return f"{name} is a function. Write {name}(...)."
-        product = glued(name)
         near = [known for known in self._varies if known.lower() == name.lower()]
-        near += [product] if product and set(product.split("*")) <= self._varies.keys() else []
+        near += [f"{a}*{b}" for a in self._varies if name.startswith(a) and (b := name[len(a) :]) in self._varies]
         near += difflib.get_close_matches(name[:100], self._varies, n=1, cutoff=0.7)
         mend = f"Did you mean {near[0]}?" if near else f'To abbreviate, define it first with let: "{name} = ...".'
         return f"{name} is not known here. {mend}\nThe model has {self.model.roles()}."

@@ -10,13 +10,14 @@ from time import thread_time
 
 from flint import fmpq
 
-from fitproof.model.tree import Node
 from fitproof.verification.claims.concrete import Data, Instance, Unusable, examine
 from fitproof.verification.claims.kernel.field import TooLarge
 from fitproof.verification.claims.kernel.knowledge import Knowledge
 from fitproof.verification.claims.kernel.meaning import Problem
 from fitproof.verification.claims.kernel.prover import cases
 from fitproof.verification.claims.kernel.symbolic import Symbolic
+from fitproof.verification.claims.moments import from_moments
+from fitproof.verification.claims.repairs import Repairs, involved
 
 MAX_ROWS = 10_000
 EFFORTS = (1, 4, 16)
@@ -45,6 +46,7 @@ class Search:
         self.numbers = written_numbers(problem)
         self.failures: set[str] = set()
         self.usable = 0
+        self._repairs = Repairs(problem, self.random, deadline)
         self._seen: set[tuple[tuple[fmpq, ...], ...]] = set()
 
     def first(self, wanted: Callable[[Instance], bool]) -> Instance | None:
@@ -112,6 +114,7 @@ class Search:
             instance = examine(self.problem, data, self.deadline)
         except Unusable as failure:
             self.failures.add(str(failure))
+            self._repairs.keep(data)
             return None
         self.usable += 1
         return instance
@@ -125,7 +128,7 @@ class Search:
         def rows(known: Knowledge) -> fmpq | None:
             meaning = Symbolic(self.problem, known)
             for left, right in self.problem.assumptions:
-                if not self._involved(left, right):
+                if not involved(self.problem, left, right):
                     known.assume(meaning.value(left) - meaning.value(right))
             return meaning.rational(meaning.n)
 
@@ -133,21 +136,14 @@ class Search:
         sizes = (sizes if None in fixed else set()) | {int(n) for n in fixed if n is not None and n.q == 1}
         return sorted(size for size in sizes if least <= size <= MAX_ROWS)
 
-    def _involved(self, *trees: Node) -> list[str]:
-        """Return the variables and constants on which the trees' values depend."""
-        names = {name for tree in trees for name in tree.names}
-        for name, tree in reversed([*self.problem.definitions.items()]):
-            names |= set(tree.names) if name in names else set()
-        inputs = self.model.variables + self.model.constants
-        fitted = names - {"n", *inputs, *self.problem.definitions} or names & {*self.model.params, *self.model.outputs}
-        return [name for name in inputs if fitted or name in names]
-
     def _candidates(self, size: int, tries: int) -> Iterator[Data]:
         for attempt in range(tries):
             yield self._draw(size, attempt / tries if tries > 10 else 1)
         if self.problem.assumptions:
-            for _ in range(max(1, tries // 8)):
-                yield from self._repair(self._draw(size, self.random.random()))
+            for _ in range(max(1, tries // 6)):
+                yield from self._repairs.of(self._draw(size, self.random.random()))
+            for _ in range(min(3, 1 + tries // 60)):
+                yield from from_moments(self.problem, size, self.random, self.deadline)
 
     def _draw(self, size: int, boldness: float) -> Data:
         """Draw a data set. The bolder, the larger and odder its numbers may be."""
@@ -179,32 +175,6 @@ class Search:
                 scale = random.choice((number, 1 / number, 10, 1000))
                 return [scale * random.randint(-spread, 2 * spread) for _ in distinct]
         return [*distinct]
-
-    def _repair(self, data: Data) -> Iterator[Data]:
-        """Make a few numbers of a data set unknown, and solve the assumptions for them."""
-        unknown: list[tuple[str, int]] = []
-        for assumption in self.problem.assumptions:
-            cells = [(name, row) for name in self._involved(*assumption) for row in range(len(data[name]))]
-            if free := [cell for cell in cells if cell not in unknown]:
-                unknown.append(self.random.choice(free))
-        opened = {
-            name: [None if (name, row) in unknown else x for row, x in enumerate(column)]
-            for name, column in data.items()
-        }
-
-        def solved(known: Knowledge) -> dict[str, list[fmpq | None]]:
-            meaning = Symbolic(self.problem, known, opened)
-            for left, right in self.problem.assumptions:
-                known.assume(meaning.value(left) - meaning.value(right))
-            for name, row in unknown:
-                if meaning.rational(cell := meaning.data[name][row]) is None:
-                    known.assume(cell - meaning.number(data[name][row]))
-            return {name: list(map(meaning.rational, column)) for name, column in meaning.data.items()}
-
-        with suppress(TooLarge):
-            for found in cases(solved, self.deadline):
-                if all(x is not None for column in found.values() for x in column):
-                    yield {name: [x for x in column if x is not None] for name, column in found.items()}
 
     def _smaller(self, data: Data) -> Iterator[Data]:
         """Yield simpler data sets: with fewer rows, with a simpler column, with one or two simpler numbers."""

@@ -16,6 +16,7 @@ from fitproof.verification.claims.kernel.field import Field, Impossible, Polynom
 Relation = Literal["≠", "≥", ">"]  # to zero
 Factors = tuple[fmpq, list[tuple[Polynomial, int]]]
 
+MAX_FACTORED = 36  # generators; with more, factoring takes seconds, and no conclusion needs factors to be prime
 MAX_INSPECTED = 60  # terms of a factor whose sign is read term by term
 
 
@@ -38,7 +39,7 @@ class Knowledge:
         self.facts: list[tuple[Value, Relation]] = []
         self.totals: list[tuple[Value, Value]] = []  # a sum over the rows, and what it sums
         self.changes = 0
-        self._factors: dict[Value, Factors] = {}
+        self._factors: dict[Value, tuple[int, Value, Factors]] = {}  # with its normal form, as of a change
         self._signs: dict[str, int] = {}  # 1 for a factor that is ≥ 0, -1 for one that is ≤ 0
         self._nonzero: set[str] = set()
         self._reviewed = (0, 0, 0)
@@ -130,7 +131,6 @@ class Knowledge:
                     del self.rules[other]
         self.rules[index] = rule
         self.changes += 1
-        self._factors.clear()
         for equation in stale:
             self.assume(field.lift(equation))
 
@@ -141,12 +141,15 @@ class Knowledge:
         self.facts.append((value, relation))
 
     def factors(self, value: Value) -> Factors:
-        """Return a number and irreducible polynomials with exponents, whose product is the value."""
-        if value not in self._factors:
-            normal = self.normal(value)
-            (above, tops), (below, bottoms) = factorise(normal.top), factorise(normal.bottom)
-            self._factors[value] = above / below, tops + [(factor, -power) for factor, power in bottoms]
-        return self._factors[value]
+        """Return a number and polynomials with exponents, whose product is the value."""
+        stamp, old, factors = self._factors.get(value, (-1, value, None))
+        if stamp != self.changes or factors is None:
+            normal = self.normal(old)
+            if normal is not old or factors is None:
+                (above, tops), (below, bottoms) = factorise(normal.top), factorise(normal.bottom)
+                factors = above / below, tops + [(factor, -power) for factor, power in bottoms]
+            self._factors[value] = self.changes, normal, factors
+        return factors
 
     def holds(self, value: Value, relation: Relation) -> bool:
         """Tell whether the value is known to stand so to zero."""
@@ -226,5 +229,9 @@ class Knowledge:
 
 def factorise(polynomial: Polynomial, *, fully: bool = True) -> Factors:
     """Factor in a fixed order, so that a path of choices means the same each time it is run."""
-    number, powers = polynomial.factor() if fully else polynomial.factor_squarefree()
+    if len(polynomial) > 2 and sum(degree > 0 for degree in polynomial.degrees()) > MAX_FACTORED:
+        monomial, number = polynomial.term_content(), polynomial.leading_coefficient()
+        powers = [*monomial.factor()[1], (polynomial / monomial / number, 1)]
+    else:
+        number, powers = polynomial.factor() if fully else polynomial.factor_squarefree()
     return number, sorted(((factor, int(power)) for factor, power in powers), key=lambda pair: str(pair[0]))

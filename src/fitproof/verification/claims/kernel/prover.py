@@ -12,7 +12,7 @@ from fitproof.verification.claims.kernel.symbolic import Cells, Symbolic
 
 T = TypeVar("T")
 
-MAX_GENERATORS = 4096
+MAX_GENERATORS = 1024
 MAX_WRITTEN_OUT = 8  # rows
 
 

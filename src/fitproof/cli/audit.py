@@ -1,0 +1,48 @@
+"""`fitproof audit`."""
+
+from typing import Annotated, Any
+
+from typer import Argument
+
+from fitproof.cli.options import DataFile, DataOptions, Json, ModelOptions, option
+from fitproof.cli.status import FAILED, FINE
+
+
+def audit(
+    model: ModelOptions,
+    function: Annotated[str, Argument(metavar="MODULE:FUNCTION", help="The function, such as myfit:fit_line.")],
+    table: DataOptions,
+    data: DataFile = None,
+    min_digits: Annotated[
+        float | None, option("--min-digits", "N", "Exit with 1 if any row has fewer correct digits.")
+    ] = None,
+    as_json: Json = False,
+) -> int:
+    """Count the correct digits of your own fitting function, on easy and hard data.
+
+    The function takes one float64 array for each variable, and returns the parameters in order.
+    """
+    import json
+    import sys
+    from contextlib import redirect_stdout
+
+    from fitproof.api import auditing
+
+    if min_digits is not None and not 0 <= min_digits <= 16:
+        raise ValueError(f"--min-digits must be from 0 to 16, not {min_digits:g}.")
+    built = model.build(table)
+    if missing := [name for name in built.constants if name not in table.constants]:
+        raise ValueError(f"Give a value for the constant {missing[0]}, as in --set {missing[0]}=2.")
+    own = table.read(data, built) if data else None
+    constants: dict[str, Any] = table.constants
+    with redirect_stdout(sys.stderr):  # what the function prints is no part of the report
+        report = auditing.audit(built, auditing.load_function(function), own, **({} if own else constants))
+    short = [row.name for row in report.rows if row.digits < (min_digits or 0)]
+    if as_json:
+        print(json.dumps(report.as_dict() | {"min_digits": min_digits, "passed": not short}, indent=2))
+    else:
+        print(report)
+        if min_digits is not None:
+            outcome = f"Failed: fewer than {min_digits:g} digits on {', '.join(short)}."
+            print(f"\n{outcome}" if short else f"\nPassed: every row has at least {min_digits:g} digits.")
+    return FAILED if short else FINE

@@ -1,0 +1,78 @@
+"""The textbook methods, and the two pages that show methods and slips."""
+
+import re
+import sys
+
+import numpy as np
+import pytest
+
+import fitproof
+from fitproof import Model, ModelError
+from fitproof.model import CATALOGUE, as_model
+from fitproof.project import studies_digits, studies_slips
+
+ODD = [
+    "poly4",
+    "y = x + b",
+    Model("y = a*x + 2*b", sigma="0.5"),
+    Model("y = a/x + b", weights="1/x**2"),
+    Model("numpy = lambda*n + sum_n", params="lambda sum_n"),
+    Model("y = a*x + b*x**2 + c + d*x**3", constants="k", constraints=["a + b = k"]),
+]
+
+
+@pytest.mark.parametrize("model", [*CATALOGUE, *ODD], ids=str)
+def test_every_method_agrees_with_the_exact_solution(model):
+    model, random = as_model(model), np.random.default_rng(0)
+    columns = [random.uniform(0.5, 4, 12).tolist() for _ in model.variables]
+    constants = dict.fromkeys(model.constants, 2)
+    exact = fitproof.solve_exact(model, dict(zip(model.variables, columns, strict=True)) | constants)
+    methods = fitproof.derive(model).methods
+    assert methods
+    for method in methods.values():
+        assert method(*columns, **constants) == pytest.approx(list(map(float, exact.values())), rel=1e-7)
+
+
+def test_the_lines_methods_run_in_plain_floats():
+    methods = fitproof.derive("line").methods
+    assert list(methods) == [
+        "raw sums",
+        "centred sums",
+        "covariance over variance",
+        "normal equations",
+        "pseudoinverse",
+    ]
+    x, y = 10**8 + np.arange(5), [1, 3, 5, 7, 9]
+    assert methods["centred sums"](x, y=y) == (2, -199999999)
+    with np.errstate(all="ignore"):
+        assert methods["raw sums"](x, y)[0] != pytest.approx(2, rel=0.01)
+    assert "a = (n*sum_xy - sum_x*sum_y)/" in methods["raw sums"].source
+    for columns in ([x], [x, y, y], [x, y[:1]]):
+        with pytest.raises(ModelError):
+            methods["raw sums"](*columns)
+
+
+def test_the_digits_page_bears_out_its_own_explanation():
+    page = studies_digits.page()
+    table = page[page.index("| method | clean") :].split("\n\n")[0]
+    header, _, *rows = ([cell.strip(" *`") for cell in line.split("|")[1:-1]] for line in table.splitlines())
+    digits = {row[0]: dict(zip(header[1:], map(float, row[1:]), strict=True)) for row in rows}
+    assert len(digits) == 10 and min(digits["fitproof"].values()) >= 15.9
+    offset = {name: row["large offset"] for name, row in digits.items()}
+    assert offset["raw sums"] + 3 < offset["np.polyfit"] < offset["centred sums"] - 2
+    assert digits["np.linalg.lstsq"]["huge scale"] == 0 < digits["np.polyfit"]["huge scale"]
+    assert max(row["large residual"] for name, row in digits.items() if name != "fitproof") < 12
+    assert "<svg" in page and page.count("```python") == 5 and "pip install" not in page
+
+
+def test_the_digits_page_says_how_to_add_missing_libraries(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn.linear_model", None)
+    assert "`pip install scikit-learn`" in studies_digits.page()
+
+
+def test_the_slips_page_has_live_counterexamples():
+    page = studies_slips.page()
+    assert page.count("**refuted**") == page.count("**proved**") == len(studies_slips.SLIPS)
+    section = page[page.index("## Forgetting to centre") :]
+    data = {name: re.search(rf"\| \${name}\$ \| (.*) \|", section)[1].split(" | ") for name in "xy"}
+    assert f"the true value is {fitproof.solve_exact('line', data)['a']}." in section.split("\n## ")[0]
