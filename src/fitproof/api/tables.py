@@ -84,7 +84,7 @@ def fit_table(
             if keep or by_reference:
                 kept.setdefault(group, []).append(rows)
 
-    points = [{name: table.values.typed(name, point[name]) for name in inputs} for point in predict]
+    points = [[table.values.typed(name, point[name]) for name in inputs] for point in predict]
     groups = {}
     for label, group in (table.groups or {"": 0}).items():
         result = groups[label] = GroupFit(rows=Chunk.join(kept[group]) if group in kept else None)
@@ -99,8 +99,8 @@ def fit_table(
             result.exact = solve_exact(model, {**result.rows.columns, **constants})
         elif exact:
             result.exact = fit.params
-        for at, point in zip(predict, points, strict=True):
-            result.predictions.append(Prediction(at, fit.predict(*point.values()), fit.predict_stderr(*point.values())))
+        for at, values in zip(predict, points, strict=True):
+            result.predictions.append(Prediction(at, fit.predict(*values), fit.predict_stderr(*values)))
     if not any(result.fit for result in groups.values()):
         label, first = next(iter(groups.items()))
         lead = f"No group has a fit. The first is {shown(label)}: " if options.by else ""
