@@ -56,3 +56,4 @@ nav:
       - cli.md
       - api.md
       - soundness.md
+      - accuracy.md
