@@ -163,7 +163,8 @@ class _Calculus:
         m, z, v = self.bold
         if not self.letter:
             return (equal(z, f.mul(f.apply("inverse", m), v), because=f.vector(self.system.because)),)
-        return self.system.solution(self.letter if len(self.system.closed[1]) > 3 else None)
+        long = len(self.system.closed[1]) > 3 or self.problem.multipliers
+        return self.system.solution(self.letter if long else None)
 
     def solve(self) -> Step:
         m, _, v = self.bold

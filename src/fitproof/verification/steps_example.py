@@ -18,7 +18,7 @@ from fitproof.verification.steps import CheckError
 from fitproof.verification.steps_data import OnData
 
 MAX_PRODUCTS = 200_000  # rows times the entries of the matrix; past this, fractions take many seconds
-MAX_SQUARE = 300  # rows, where work grows with their square: a matrix of weights, or a new denominator in each row
+MAX_SQUARE = 400  # rows times unknowns, where work grows with its square: a matrix of weights, or many denominators
 
 
 class Worked:
@@ -52,8 +52,8 @@ class Worked:
         values = {unknown: _flint(self.solution.get(unknown, Fraction(0))) for unknown in record.unknowns}
         self.data = OnData(model, values, len(rows), source)
         self.data.definitions = record.definitions
-        square = model.weight and len(rows) > MAX_SQUARE
-        self.forms = [name for name in record.forms if not (square and name == "normal equations")]
+        costly = (model.weight or record.numerators is None) and len(rows) * len(record.unknowns) > MAX_SQUARE
+        self.forms = [name for name in record.forms if not (costly and name in ("normal equations", "pseudoinverse"))]
         for name in self.forms:
             for equation in record.forms[name]:
                 left, right = (self.values(side)[: len(model.params)] for side in equation.sides)
@@ -67,7 +67,8 @@ class Worked:
     def feasible(record: Record, rows: int) -> bool:
         """Tell whether so many rows can be worked in fractions within seconds."""
         quotients = any(factor.rational and factor.variables for factor in record.model.factors.values())
-        return rows <= MAX_SQUARE or not quotients and rows * (len(record.unknowns) + 1) ** 2 <= MAX_PRODUCTS
+        size = len(record.unknowns)
+        return rows * size <= MAX_SQUARE if quotients else rows * (size + 1) ** 2 <= MAX_PRODUCTS
 
     def values(self, node: Node) -> list[Fraction]:
         """Evaluate a formula at the best fit: one number, a column, or the entries of a matrix by rows."""
