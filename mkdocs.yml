@@ -46,9 +46,11 @@ validation:
 
 nav:
   - Guide:
+      - models.md
       - derivations.md
       - verify.md
       - audit.md
+      - solvers.md
       - tables.md
       - projects.md
       - plugin.md
@@ -56,4 +58,5 @@ nav:
       - cli.md
       - api.md
       - soundness.md
+      - rounding.md
       - accuracy.md

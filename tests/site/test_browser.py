@@ -22,7 +22,8 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PA
 
 WIDTHS = (1280, 390)
 WIDE = f"""
-equation = "poly6"
+equation = "cubic"
+weights = "{"1 + x**2 + " * 9}1"
 title = "{"Averylongword" * 6} 人数"
 data = {{ x = {[1000003 * k for k in range(9)]}, y = [3, 1, 4, 1, 5, 9, 2, 6, 5] }}
 """
@@ -51,7 +52,8 @@ INKS = "figure => [...new Set([...figure.querySelectorAll('text')].map(e => getC
 @pytest.fixture(scope="module")
 def browser():
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=offline)
 
 
 @pytest.fixture(scope="module")
@@ -77,10 +79,9 @@ def served(folder):
 
 @contextmanager
 def tab(browser, root, **options):
-    """Yield a page whose every request must stay under `root`, and succeed. Any other is stopped unsent."""
+    """Yield a page whose every request must stay under `root`, and succeed."""
     strays = []
     with browser.new_context(**options) as context:
-        context.route(lambda url: not url.startswith(root), lambda route: route.abort())
         context.on("request", lambda request: request.url.startswith(root) or strays.append(request.url))
         context.on("response", lambda response: response.status < 400 or strays.append(response.url))
         yield context.new_page()
@@ -92,7 +93,7 @@ def faults(page, url, fitting=True):
     found = []
     for width in WIDTHS:
         page.set_viewport_size({"width": width, "height": 900})
-        page.evaluate("() => document.fonts.ready.then(() => 0)")
+        page.evaluate("() => document.fonts.ready.then(() => document.getAnimations().forEach(a => a.cancel()))")
         found += [f"{url} at {width} px: {fault}" for fault in page.evaluate(FAULTS, fitting)]
     return found
 

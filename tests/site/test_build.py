@@ -3,10 +3,14 @@
 import html
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import openpyxl
 import pytest
+
+from fitproof.model import CATALOGUE
 
 MEAN = '[models.m]\nequation = "mean"\n'
 LINE = '[models.m]\nequation = "y = a*x + b"\n'
@@ -92,6 +96,20 @@ def test_a_fault_is_named_and_nothing_is_written(build, text, status, message):
 def test_a_bad_row_is_named_by_its_line(build):
     Path("d.csv").write_text("x,y\n1,2\n\n2,-1\n3,4\n")
     assert "line 4 of d.csv" in build('[models.m]\nequation = "exponential"\ndata = "d.csv"')[1]
+
+
+def test_advice_about_a_flag_names_the_key(build):
+    Path("d.csv").write_text("x,y\n2024-01-01,2\n2024-01-02,3\n")
+    assert "--time-unit is the key time_unit" in build(LINE + 'data = "d.csv"')[1]
+
+
+def test_the_catalogue(run):
+    assert run("build")[0] == 0
+    links = re.findall(r'href="((?:models|studies)/[^"]*)"', Path("fitproof-out/site/index.html").read_text("utf-8"))
+    assert set(links) == {f"models/{name}.html" for name in CATALOGUE} | {"studies/digits.html", "studies/slips.html"}
+    assert all(Path("fitproof-out/site", link).exists() for link in links)
+    code = f"from solvers import {', '.join(CATALOGUE)}; assert tuple(line.fit([1, 2, 3], [3, 5, 7])) == (2, 1)"
+    subprocess.run([sys.executable, "-c", code], cwd="fitproof-out", check=True)
 
 
 def test_a_claim_keeps_its_conditions(build):

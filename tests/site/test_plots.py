@@ -64,6 +64,11 @@ def test_a_linearised_model_is_also_a_straight_line_with_error_bars_in_each_pane
         assert np.ptp(np.array(axes.collections[0].get_segments())[..., 1], axis=1) / 2 == pytest.approx(expected, 1e-5)
 
 
+@pytest.mark.parametrize(("model", "panels"), [("y**2 = a*x + b", 2), ("sqrt(y) = a*x + b", 3), ("y = a*x**2 + b", 3)])
+def test_the_straight_line_is_added_only_where_it_differs(model, panels):
+    assert len(fitproof.plot(model, LINE).axes) == panels
+
+
 def test_several_predictors_are_fitted_against_observed():
     main, _ = fitproof.plot("plane", {"x": [0, 1, 0, 1], "y": [0, 0, 1, 1], "z": [0, 1, 1, 6]}).axes
     assert drawn(main, "data") == pytest.approx(np.array([[0, 1, 1, 6], [-1, 2, 2, 5]]))
@@ -72,7 +77,7 @@ def test_several_predictors_are_fitted_against_observed():
 
 def test_a_mean_is_drawn_against_the_row():
     main, _ = fitproof.plot("mean", {"y": ["1.5", "2.5", "5"]}).axes
-    assert drawn(main, "fit").tolist() == [[1, 3], [3, 3]]
+    assert drawn(main, "fit").tolist() == [[0.5, 3.5], [3, 3]]
 
 
 def test_rows_that_did_not_count_are_not_drawn():

@@ -28,7 +28,7 @@ def test_a_block_becomes_a_derivation_under_any_theme(mkdocs, tmp_path, theme):
     text = "# Notes\n\n## Week 1\nBefore.\n" + block('title = "Weighing"', 'data = "d.csv"') + "After."
     files = {"docs/week/one.md": text, "docs/week/d.csv": "y\n1234\n1240\n"}
     page = mkdocs(files, f"theme: {theme}\nstrict: true", "week/one/index.html")
-    for part in ("<p>Before.</p>", '<h3 id="weighing">Weighing', "<mn>1237</mn>", "<svg", "<p>After.</p>"):
+    for part in ("<p>Before.</p>", '<h3 id="weighing">', "<mn>1237</mn>", "<svg", "<p>After.</p>"):
         assert part in page
     assert "../../assets/fitproof/fitproof.css" in page
     assert (tmp_path / "site/assets/fitproof/STIXTwoMath-Regular.ttf").exists()
@@ -77,7 +77,9 @@ def test_a_block_that_is_only_shown_stays_text(mkdocs, settings, wrap):
 def test_blocks_nest_and_keep_their_order(mkdocs):
     text = "!!! note\n\n" + textwrap.indent(block('title = "First"'), "    ") + "\nOut.\n\n" + block('title = "Second"')
     page = mkdocs({"docs/index.md": text}, FENCES)
-    places = [page.index(part) for part in ('"admonition note"', "First</h2>", "</div>\n<p>Out.", "Second</h2>")]
+    places = [
+        page.index(part) for part in ('"admonition note"', "First</span></h2>", "</div>\n<p>Out.", "Second</span></h2>")
+    ]
     assert places == sorted(places)
 
 

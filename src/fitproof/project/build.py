@@ -49,7 +49,7 @@ def render(project: Project, note: Note, progress: Progress, index: str = "index
     for name, study in STUDIES.items() if project.studies else ():
         progress(name)
         studies[f"studies/{name}.md"] = study()
-    nav = [index, *models, *[{"Studies": list(studies)}] * bool(studies)]
+    nav = [{"Overview": index}, *models, *[{"Studies": list(studies)}] * bool(studies)]
     return Rendered(derivations, {index: index_page(project, studies), **models, **studies}, nav)
 
 

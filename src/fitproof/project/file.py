@@ -119,11 +119,13 @@ def read_block(text: str, folder: Path) -> Entry:
 
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Put `place` before the message of any error of ours."""
+    """Put `place` before the message of any error of ours, and name the key for a flag that it advises."""
     try:
         yield
     except ValueError as error:
-        raise ProjectError(f"{place}: {error}", getattr(error, "exit_status", 2)) from error
+        keys = {"--column": "columns"} | {"--" + key.replace("_", "-"): key for key in _READER_KEYS}
+        hints = "".join(f"\nHere, {flag} is the key {key}." for flag, key in keys.items() if flag in str(error))
+        raise ProjectError(f"{place}: {error}{hints}", getattr(error, "exit_status", 2)) from error
 
 
 def _parsed(text: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from mkdocs.structure.files import File, Files
 
 from fitproof.project.build import render
 from fitproof.project.file import catalogue
+from fitproof.project.site import STYLE
 
 log = logging.getLogger("mkdocs.plugins.fitproof")
 
@@ -14,6 +15,7 @@ log = logging.getLogger("mkdocs.plugins.fitproof")
 def on_files(files: Files, config: MkDocsConfig) -> None:
     """Add the pages that `fitproof build` makes, under a last section of the navigation."""
     _, pages, nav = render(catalogue(), log.warning, log.debug, index="catalogue.md")
-    for path, text in pages.items():
+    for path, text in (pages | STYLE).items():
         files.append(File.generated(config, path, content=text))
+    config.extra_css += STYLE
     config.nav = [*(config.nav or ()), {"Catalogue": nav}]

@@ -51,7 +51,7 @@ def model_page(derivation: Derivation, entry: Entry, note: Note, level: int = 1)
 
 def index_page(project: Project, studies: Mapping[str, str]) -> str:
     """Return the page that lists the models, and the studies by their Markdown."""
-    parts = [f"# {escaped(project.title)}", "Every formula on these pages was derived and then checked by fitproof."]
+    parts = [f"# {escaped(project.title)}", "fitproof derived and checked the formulas of each of these models."]
     rows = [
         f"| [{escaped(entry.title or name)}](models/{name}.md) | `{entry.model.equation}` | `{name}` |"
         for name, entry in project.entries.items()

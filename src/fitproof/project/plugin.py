@@ -12,7 +12,7 @@ from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
-from fitproof.project.file import read_block
+from fitproof.project.file import located, read_block
 from fitproof.rendering.assets import STYLESHEET, assets
 from fitproof.rendering.blocks import BlocksExtension
 
@@ -57,14 +57,15 @@ class FitproofPlugin(BasePlugin):
         from fitproof.api.deriving import derive  # a site with no block need not load SymPy
         from fitproof.project.pages import model_page
 
+        first = "".join(text.strip().splitlines()[:1])[:80]
         try:
-            entry = read_block(text, self._folder)
-            key = (text, level, self._follow(entry.data) if isinstance(entry.data, Path) else None)
-            known = self._pages.get(key) or self._earlier.get(key)
-            self._pages[key] = known or model_page(derive(entry.model), entry, log.info, level)
-        except (ValueError, OSError) as error:
-            first = "".join(text.strip().splitlines()[:1])[:80]
-            raise PluginError(f"In the fitproof block that begins `{first}`: {error}") from error
+            with located(f"In the fitproof block that begins `{first}`"):
+                entry = read_block(text, self._folder)
+                key = (text, level, self._follow(entry.data) if isinstance(entry.data, Path) else None)
+                known = self._pages.get(key) or self._earlier.get(key)
+                self._pages[key] = known or model_page(derive(entry.model), entry, log.info, level)
+        except ValueError as error:
+            raise PluginError(str(error)) from error
         return self._pages[key]
 
     def _follow(self, path: Path) -> tuple[Any, ...]:

@@ -13,6 +13,8 @@ from mkdocs.config import load_config
 
 from fitproof.rendering.document import printable
 
+STYLE = {"assets/site.css": Path(__file__).with_name("material.css").read_text("utf-8")}
+
 _SETTINGS = {
     "use_directory_urls": False,  # a browser that opens files does not look for index.html in a folder
     "theme": {
@@ -27,6 +29,7 @@ _SETTINGS = {
     "plugins": ["fitproof"],
     "markdown_extensions": ["pymdownx.superfences", "fitproof.rendering.maths"],
     "exclude_docs": "*.map\nassets/javascripts/lunr/\nassets/javascripts/workers/",  # search needs a server
+    "extra_css": list(STYLE),
     "extra": {"generator": False},
 }
 _NEED_A_SERVER = ("404.html", "sitemap.xml", "sitemap.xml.gz")
@@ -41,7 +44,7 @@ def site_files(title: str, pages: Mapping[str, str], nav: list[Any]) -> dict[str
     """Return the site's files by path. `pages` is Markdown by path, and `nav` is as in mkdocs.yml."""
     with TemporaryDirectory(prefix="fitproof-") as temporary:
         docs, site = Path(temporary, "docs"), Path(temporary, "site")
-        for path, text in pages.items():
+        for path, text in {**pages, **STYLE}.items():
             (docs / path).parent.mkdir(parents=True, exist_ok=True)
             (docs / path).write_text(text, "utf-8")
         settings = io.StringIO(json.dumps(_SETTINGS))  # JSON is YAML

@@ -59,7 +59,7 @@ class _Insert(Preprocessor):
             if body.strip():
                 yield self.md.htmlStash.store(f'<div class="fitproof mathjax_ignore">{body}</div>')
             if level := next(pieces, ""):
-                yield f"{'#' * int(level)} {self.md.htmlStash.store(next(pieces))}"
+                yield "#" * int(level) + " " + self.md.htmlStash.store(f'<span class="fitproof">{next(pieces)}</span>')
 
 
 class _Find(Preprocessor):

@@ -72,8 +72,8 @@ def _curve(scatter: Scatter) -> Figure:
         at = {name: grid}
     else:
         x, across, at = scatter.rows, "row", {}
-        grid = x[[0, -1]]
-        below.xaxis.set_major_locator(MaxNLocator(integer=True))
+        grid = x[[0, -1]] + [-0.5, 0.5]
+        below.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
     if undone := scatter.undone(at):
         y, curve, bars = undone
@@ -162,6 +162,8 @@ def _residuals(axes: Axes, x: np.ndarray, residuals: np.ndarray, bars: np.ndarra
     _points(axes, x, residuals, bars)
     axes.axhline(0, color=_FIT, linewidth=1)
     axes.margins(y=0.12)
+    if bars is None and not residuals.any():
+        axes.set_ylim(-1, 1)
     _label(axes, across, "residual")
 
 

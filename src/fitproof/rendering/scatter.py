@@ -94,7 +94,8 @@ class Scatter:
         atoms = {(a, power) for monomial in model.expand(varying[0]) for a, power in monomial if not model.is_scalar(a)}
         if atoms != {(self.predictors[0], 1)}:
             return varying[0]
-        return None if model.left.op == "name" else model.right.find(self.predictors[0])
+        name = self.predictors[0]
+        return model.right.find(name) if model.left.op != "name" and self.undone({name: self.values[name][0]}) else None
 
     def circle(self, names: Sequence[str]) -> tuple[float, float, float] | None:
         """Return the centre and radius, if the fitted relation between two variables is a circle."""
