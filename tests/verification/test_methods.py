@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import defaultdict
 
 import numpy as np
 import pytest
@@ -54,9 +55,11 @@ def test_the_lines_methods_run_in_plain_floats():
 
 def test_the_digits_page_bears_out_its_own_explanation():
     page = studies_digits.page()
-    table = page[page.index("| method | clean") :].split("\n\n")[0]
-    header, _, *rows = ([cell.strip(" *`") for cell in line.split("|")[1:-1]] for line in table.splitlines())
-    digits = {row[0]: dict(zip(header[1:], map(float, row[1:]), strict=True)) for row in rows}
+    digits = defaultdict(dict)
+    for table in re.findall(r"(?:^\|.*\n)+", page[page.index("## On hard data") :], re.MULTILINE):
+        header, _, *rows = ([cell.strip(" *`") for cell in line.split("|")[1:-1]] for line in table.splitlines())
+        for name, *cells in rows:
+            digits[name] |= zip(header[1:], map(float, cells), strict=True)
     assert len(digits) == 10 and min(digits["fitproof"].values()) >= 15.9
     offset = {name: row["large offset"] for name, row in digits.items()}
     assert offset["raw sums"] + 3 < offset["np.polyfit"] < offset["centred sums"] - 2

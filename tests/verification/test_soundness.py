@@ -3,7 +3,7 @@
 import math
 import random
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from fractions import Fraction
 from itertools import product
 from time import thread_time
@@ -160,28 +160,30 @@ def test_rewritten_formulas_are_proved_and_mutated_ones_refuted(name, monkeypatc
     assert verdicts["refuted"] > MODELS[name] / 3
 
 
-def random_expression(rng, depth):
-    if not depth:
-        return rng.choice(["a", "b", "mean(x)", "var(y)", "cov(x, y)", "var(x)", "(n - 2)"])
-    u, v = random_expression(rng, depth - 1), random_expression(rng, rng.randrange(depth))
-    return rng.choice([f"abs({u})", f"sqrt({u})", f"({u})**2", f"{u}*{v}", f"{u}/({v})", f"sqrt({u}*{v})", u])
+def lookalikes(u, v, w):
+    """Pairs of expressions that are equal where everything is positive, if u and v are."""
+    return [
+        (f"sqrt(({u})**2)", v),
+        (f"sqrt({u}*{w})", f"sqrt({v})*sqrt({w})"),
+        (f"sqrt({u}*{w})**2", f"abs({v})*{w}"),
+        (f"(sqrt({u}*{w}) + abs({u}))", f"(sqrt({v}*{w}) + {v})"),
+        (f"abs({u} + {w})", f"({v} + {w})"),
+        (f"{u}/{w}", f"{v}/abs({w})"),
+    ]
 
 
 @pytest.mark.parametrize("assume", [(), ("a*b = 0",), ("mean(x)**2 = 1",), ("var(y)*mean(x) = 0",)])
 def test_signs_and_zeros_never_fool_the_kernel(assume):
-    """Pairs that agree where everything is positive, judged on tiny data, where much is zero or negative."""
+    """Judge on tiny data, where much is zero or negative."""
     model, rng = as_model("line"), random.Random(str(assume))
-    positive = namespace(model, {"x": [1, 2, 4, 7, 11], "y": [5, 9, 8, 20, 23]})
     columns = [(-1, 0), (0, 2), (-1, 1), (-2, 0), (-2, -1, 0), (-1, 0, 1), (0, 0, 3), (-1, -1, 0, 2)]
     samples = [
         namespace(model, {"x": x, "y": y}) for x in columns for y in product((-2, 0, 1), repeat=len(x)) if y[2:] != (1,)
     ]
     samples = [names for names in samples if all(eval(text.replace("=", "=="), dict(names)) for text in assume)]
-    samples = rng.sample(samples, min(40, len(samples)))
-    alike = defaultdict(list)
-    for text in dict.fromkeys(random_expression(rng, 3) for _ in range(1500)):
-        alike[f"{float(evaluated(text, positive)):.10g}"].append(text)
-    pairs = rng.sample([pair for texts in alike.values() for pair in zip(texts, texts[1:], strict=False)], 60)
+    samples = rng.sample(samples, min(80, len(samples)))
+    pairs = [pair for u, w in (("a", "b"), ("mean(x)", "var(y)"), ("b", "(n - 2)")) for pair in lookalikes(u, u, w)]
+    pairs += [rng.choice(lookalikes(*pair, rng.choice(["a", "var(x)"]))) for pair in rng.sample(pairs, 6)]
     outcomes = Counter()
     for left, right in pairs:
         proved = kernel_proves(model, f"{left} = {right}", assume)

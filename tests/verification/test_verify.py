@@ -37,7 +37,7 @@ def patient(monkeypatch):
 
 @pytest.mark.parametrize(("model", "text", "status"), CASES)
 def test_known_verdicts(model, text, status, monkeypatch):
-    monkeypatch.setattr(decide.hints, "SECONDS", 0.02)
+    monkeypatch.setattr(decide.hints, "_attempt", lambda find, problem: None)  # hints have tests of their own
     claim, *assume = text.split("|")
     verdict = verify(model, claim, assume)
     assert verdict.status == status

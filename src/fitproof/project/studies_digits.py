@@ -1,6 +1,6 @@
 """The page "Which method keeps its digits?". Every number on it is measured as it is built."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import cycle
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from fitproof.api.auditing import audit
+from fitproof.api.auditing import Report, audit
 from fitproof.api.deriving import derive
 from fitproof.api.fitting import solve_exact, solver_for
 from fitproof.model import CATALOGUE
@@ -22,6 +22,7 @@ Fitter = Callable[[Any, Any], Any]
 OURS = "fitproof"
 AGREEMENT = 12  # digits that every method must keep on the worked examples, for the page to say that they agree
 DECADES = range(15)
+COLUMNS = 4
 
 _ABOUT = {
     "raw sums": "Cramer's rule on the sums as they come. It needs one pass, and is what a calculator does.",
@@ -61,7 +62,6 @@ def page() -> str:
     peers, missing = _peers()
     fitters: dict[str, Fitter] = {**methods, **peers, OURS: solver_for("line").fit}
     reports = {name: audit("line", fitter) for name, fitter in fitters.items()}
-    kinds = reports[OURS].rows
     parts = [
         "# Which method keeps its digits?",
         "On paper, every way of fitting the line $y = ax + b$ gives the same answer. In float64 they differ. This page "
@@ -72,13 +72,8 @@ def page() -> str:
         *_examples(fitters),
         "## On hard data, they part ways",
         "Each entry counts the correct digits of the worse parameter, from 0 to 16, against the exact answer for the "
-        "same floats. These are the data sets of `fitproof.audit`.",
-        _table(
-            ["method", *(row.name for row in kinds)],
-            ([_label(name), *(_marked(row.digits) for row in report.rows)] for name, report in reports.items()),
-        ),
-        "Bold marks fewer than 8 digits. "
-        + " ".join(f"*{row.name.capitalize()}:* {row.about}." for row in kinds if row.trait != "easy"),
+        "same floats. These are the data sets of `fitproof.audit`. Bold marks fewer than 8 digits.",
+        *_scores(reports),
         "The chart moves the same 50 points, spread over a width of 10, further and further from zero.",
         embed(_chart(fitters), "Correct digits of each method, as the offset of x grows from 1 to 1e14."),
         _WHY.strip(),
@@ -127,6 +122,17 @@ def _examples(fitters: dict[str, Fitter]) -> list[str]:
                 raise AssertionError(f"{name} keeps only {row.digits} digits on {example.title}: {row.reason}")
             rows[name] += [f"{value:.{AGREEMENT}g}" for value in row.returned]
     return [f"Every method gets at least {AGREEMENT} digits right.", _table(header, [exact, *rows.values()])]
+
+
+def _scores(reports: dict[str, Report]) -> Iterator[str]:
+    """Yield the digits as several tables, each narrow enough to be read without scrolling."""
+    for start in range(0, len(reports[OURS].rows), COLUMNS):
+        part = {name: report.rows[start : start + COLUMNS] for name, report in reports.items()}
+        yield " ".join(f"*{row.name.capitalize()}:* {row.about}." for row in part[OURS])
+        yield _table(
+            ["method", *(row.name for row in part[OURS])],
+            ([_label(name), *(_marked(row.digits) for row in rows)] for name, rows in part.items()),
+        )
 
 
 def _chart(fitters: dict[str, Fitter]) -> Figure:

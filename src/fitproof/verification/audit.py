@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -30,7 +31,7 @@ _CAUSES = {
     "drops a term. Scale each column first",
     "residual": "the residuals dwarf the fitted values, so the sums cancel. Only wider arithmetic avoids that",
     "rows": "there are many rows, so rounding errors pile up. Sum in pairs, as np.sum does, or with math.fsum",
-    "own": "the data is your own",
+    "own": "other rows with as few digits may show what makes it hard",
 }
 
 
@@ -104,7 +105,7 @@ class Report:
         lines = [f"Model: {self.model}", "", f"{'data':{width}}  digits"]
         for row in self.rows:
             lines.append(f"{row.name:{width}}  {floored(row.digits):>6}  {row.reason or row.about}")
-        return "\n".join([*lines, "", self.summary])
+        return "\n".join([*lines, "", *(textwrap.fill(line, 100) for line in self.summary.splitlines())])
 
     __repr__ = __str__  # which a failed assertion and a notebook then show
 

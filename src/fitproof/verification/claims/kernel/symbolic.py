@@ -12,6 +12,7 @@ from itertools import combinations
 
 from flint import fmpq
 
+from fitproof.model.tree import Node
 from fitproof.verification.claims.kernel.field import Polynomial, Value
 from fitproof.verification.claims.kernel.functions import Functions
 from fitproof.verification.claims.kernel.knowledge import Knowledge, Relation
@@ -40,6 +41,14 @@ class Symbolic(Meaning):
         else:
             data = {name: [field.fresh() if x is None else field.number(x) for x in cells[name]] for name in cells}
         super().__init__(problem, data)
+
+    def evaluate(self, node: Node) -> Column:
+        if node.op == "call" and node.value in ("abs", "sqrt") and (inner := node.args[0]).op == "add":
+            values = [value for term in inner.args for value in self.column(term)]
+            if all(self.known.holds(value, "≥") for value in values):  # which is lost once they are added up
+                for value in self.column(inner):
+                    self.known.learn(value, "≥")
+        return super().evaluate(node)
 
     def number(self, number: fmpq | int) -> Value:
         return self.field.number(number)
