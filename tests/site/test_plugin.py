@@ -43,6 +43,7 @@ def test_a_block_becomes_a_derivation_under_any_theme(mkdocs, tmp_path, theme):
         (REFUTED.replace("```", "~~~~"), ""),
         (REFUTED.replace("fitproof", " { .fitproof }"), ""),
         ("!!! note\n\n" + textwrap.indent(REFUTED, "    "), FENCES),
+        ("1. An item\nthat runs on\n\n" + textwrap.indent(REFUTED, "    "), ""),
         (textwrap.indent(REFUTED, "> "), FENCES),
         ("```python\nx = 1\n```\n\nA title\n~~~~~~~\n\n" + REFUTED, ""),
     ],
@@ -68,9 +69,11 @@ def test_other_faults_fail_it_too(mkdocs, caplog, text, message):
 
 
 @pytest.mark.parametrize("settings", ["", FENCES])
-@pytest.mark.parametrize("wrap", ["````markdown\n{}````", "~~~\n{}~~~", "<!--\n{}-->"])
+@pytest.mark.parametrize("wrap", ["````markdown\n{}````", "~~~\n{}~~~", "<!--\n{}-->", "Write:\n\n    {}"])
 def test_a_block_that_is_only_shown_stays_text(mkdocs, settings, wrap):
-    page = mkdocs({"docs/index.md": wrap.format(REFUTED)}, settings)
+    page = mkdocs(
+        {"docs/index.md": wrap.format(REFUTED.replace("\n", "\n    ") if "    " in wrap else REFUTED)}, settings
+    )
     assert "c = sum(y)" in page and "<math" not in page
 
 

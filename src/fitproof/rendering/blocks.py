@@ -6,6 +6,7 @@ never see our formulas or a user's labels, and ours never sees the site's dollar
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import dropwhile, takewhile
 
 from markdown import Extension, Markdown, markdown
 from markdown.preprocessors import Preprocessor
@@ -73,7 +74,7 @@ class _Find(Preprocessor):
             line, end = lines[start], start
             if opening := _FENCE.match(line):
                 end = _end_of_fence(lines, start, opening)
-                if _OURS.match(opening["info"]):
+                if _OURS.match(opening["info"]) and not _is_indented_code(lines, start):
                     indent = opening["indent"]
                     text = "\n".join(inner[len(indent) :] for inner in lines[start + 1 : end])
                     self.pages.append(self.render(text, min(level + 1, 4)))
@@ -87,6 +88,14 @@ class _Find(Preprocessor):
             result += lines[start : end + 1]
             start = end + 1
         return result
+
+
+def _is_indented_code(lines: list[str], start: int) -> bool:
+    """Tell whether a line is indented under plain prose, and so under no list item, admonition or the like."""
+    if not lines[start].startswith("    "):
+        return False
+    above = dropwhile(lambda line: not line[:1].strip(), reversed(lines[:start]))
+    return all(line[0].isalpha() or line[0] == "#" for line in takewhile(str.strip, above))
 
 
 def _end_of_fence(lines: list[str], start: int, opening: re.Match[str]) -> int:
