@@ -7,6 +7,7 @@ a block of 4,096 such products adds up within 53. So one matrix product of the s
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import combinations_with_replacement
 from operator import itemgetter, lshift
 from typing import Any
 
@@ -19,6 +20,7 @@ BITS = 20
 _RADIX = 2.0**BITS
 _MOST_SLICES = 8  # a block that needs more spans many decades, and is split by size first
 _FEW_ROWS = 32  # up to here, Python's integers beat the cost of calling NumPy
+_UNTHREADED, _TILE = 2**18, 32  # products in one call to BLAS, and slices on a side
 _RISING = _RADIX ** np.arange(_MOST_SLICES)[::-1, None]
 
 
@@ -58,13 +60,27 @@ def block_sums(plan: Plan, columns: Sequence[Any]) -> Totals | None:
         exponents.append(exponent)
         divisors.append(divisor)
     nodes = plan.spread(cut, _ONES[:, :rows], _product)
-    stack = np.concatenate(nodes)
-    products = np.dot(stack, stack.T).astype(np.int64).ravel().tolist()
+    products = _gram(np.concatenate(nodes)).astype(np.int64).ravel().tolist()
     values = [sum(map(lshift, pick(products), shifts)) for pick, shifts in _layout(plan, tuple(map(len, nodes)))]
     return plan.totals(values, exponents, divisors)
 
 
 _ONES = np.ones((1, 4096))
+
+
+def _gram(stack: np.ndarray) -> np.ndarray:
+    """Return stack·stackᵀ, in pieces too small for BLAS to use threads: on a busy machine those stall a hundredfold."""
+    size, rows = stack.shape
+    if size * size * rows <= _UNTHREADED:
+        return np.dot(stack, stack.T)
+    length = 1 << (_UNTHREADED // min(size, _TILE) ** 2).bit_length() - 1
+    if rows % length:
+        stack = np.concatenate([stack, np.zeros((size, -rows % length))], axis=1)
+    pieces, gram = stack.reshape(size, -1, length).swapaxes(0, 1), np.empty((size, size))
+    for i, j in combinations_with_replacement([slice(k, k + _TILE) for k in range(0, size, _TILE)], 2):
+        gram[i, j] = (pieces[:, i] @ pieces[:, j].swapaxes(1, 2)).sum(axis=0)
+        gram[j, i] = gram[i, j].T
+    return gram
 
 
 def _split_sums(plan: Plan, columns: Sequence[Any], small: np.ndarray) -> Totals | None:
