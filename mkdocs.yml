@@ -45,6 +45,7 @@ validation:
   anchors: warn
 
 nav:
+  - index.md
   - Guide:
       - models.md
       - derivations.md
@@ -55,8 +56,13 @@ nav:
       - projects.md
       - plugin.md
   - Reference:
+      - guarantees.md
+      - limits.md
+      - accuracy.md
+      - performance.md
       - cli.md
       - api.md
-      - soundness.md
+  - How it works:
+      - architecture.md
       - rounding.md
-      - accuracy.md
+      - soundness.md

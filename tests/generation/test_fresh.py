@@ -1,4 +1,4 @@
-"""The committed solvers are what the generator writes today. To renew them, run this with FITPROOF_REGENERATE=1."""
+"""What is generated and committed is what would be generated today. To renew it, set FITPROOF_REGENERATE=1."""
 
 import os
 from pathlib import Path
@@ -6,8 +6,11 @@ from pathlib import Path
 import fitproof
 from fitproof.generation import package_files
 from fitproof.model import CATALOGUE
+from fitproof.rendering.page import brief
 
-FOLDER = Path(__file__).parents[2] / "src" / "fitproof" / "solvers"
+ROOT = Path(__file__).parents[2]
+FOLDER = ROOT / "src" / "fitproof" / "solvers"
+REMEDY = "Run: FITPROOF_REGENERATE=1 pytest tests/generation/test_fresh.py"
 
 
 def test_committed_solvers_are_fresh():
@@ -17,7 +20,15 @@ def test_committed_solvers_are_fresh():
             path.unlink()
         for name, text in files.items():
             (FOLDER / name).write_text(text, "utf-8")
-    remedy = "Run: FITPROOF_REGENERATE=1 pytest tests/generation/test_fresh.py"
-    assert sorted(path.name for path in FOLDER.glob("*.py")) == sorted(files), remedy
+    assert sorted(path.name for path in FOLDER.glob("*.py")) == sorted(files), REMEDY
     for name, text in files.items():
-        assert (FOLDER / name).read_text("utf-8") == text, remedy
+        assert (FOLDER / name).read_text("utf-8") == text, REMEDY
+
+
+def test_the_readme_shows_todays_derivation():
+    text = (ROOT / "README.md").read_text("utf-8")
+    before, rest = text.split(opening := "<!-- derivation: generated -->\n")
+    fresh = f"{before}{opening}\n{brief(fitproof.derive('line')).strip()}\n\n{rest[rest.index('<!-- end of') :]}"
+    if os.environ.get("FITPROOF_REGENERATE"):
+        (ROOT / "README.md").write_text(text := fresh, "utf-8")
+    assert text == fresh, REMEDY
