@@ -9,7 +9,7 @@ import numba
 
 # No fastmath: every kernel depends on each operation being rounded once, in the order written.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INNER: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
+_INNER: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False}
 
 # Numba looks only at the file of the function that it caches, so the name of the entry carries all the rest.
 _SOURCES = [__name__.encode(), *(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))]

@@ -97,20 +97,19 @@ def _store(builder: Any, address: Any, value: Any) -> None:
     builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=1)
 
 
-def _either(builder: Any, a: Any, b: Any) -> Any:
-    return builder.bitcast(builder.or_(builder.bitcast(a, _INTEGERS), builder.bitcast(b, _INTEGERS)), _FLOATS)
-
-
 def _any_bits(builder: Any, value: Any) -> Any:
     bits = _llvm("vector.reduce.or", _LONG, f"v{WIDTH}i64")(builder, builder.bitcast(value, _INTEGERS))
     return builder.icmp_unsigned("!=", builder.shl(bits, _LONG(1)), _LONG(0))
 
 
-def _whole_sum(builder: Any, *values: Any) -> Any:
-    total = _INTEGERS([0] * WIDTH)
-    for value in values:
-        total = builder.add(total, builder.fptosi(value, _INTEGERS))
-    return _llvm("vector.reduce.add", _LONG, f"v{WIDTH}i64")(builder, total)
+def _on_integers(emit: Callable[..., Any]) -> Callable[..., Any]:
+    """Treat the bits of lanes as 64-bit integers, which wrap around."""
+
+    def call(builder: Any, *values: Any) -> Any:
+        result = emit(builder, *(builder.bitcast(value, _INTEGERS) for value in values))
+        return builder.bitcast(result, _FLOATS) if result.type == _INTEGERS else result
+
+    return call
 
 
 def _prefetch(builder: Any, address: Any) -> None:
@@ -134,9 +133,11 @@ equal = _function(_compare("=="), _flags, _lanes, _lanes)
 below = _function(_compare("<"), _flags, _lanes, _lanes)
 at_most = _function(_compare("<="), _flags, _lanes, _lanes)
 where = _function(ir.IRBuilder.select, _lanes, _flags, _lanes, _lanes)
-either = _function(_either, _lanes, _lanes, _lanes)  # bitwise or: zero only where both are
+either = _function(_on_integers(ir.IRBuilder.or_), _lanes, _lanes, _lanes)  # bitwise or: zero only where both are
 nonzero = _function(_any_bits, types.boolean, _lanes)  # in any lane; NaN counts
 largest = _function(_llvm("vector.reduce.fmax", _DOUBLE), types.float64, _lanes)
-whole_sum = _function(
-    _whole_sum, types.int64, _lanes, _lanes, _lanes
-)  # of all lanes of three values that hold integers
+
+# Lanes that hold the bits of integers, and not floats.
+to_integers = _function(lambda builder, a: builder.bitcast(builder.fptosi(a, _INTEGERS), _FLOATS), _lanes, _lanes)
+integer_fma = _function(_on_integers(lambda builder, a, b, c: builder.add(builder.mul(a, b), c)), *[_lanes] * 4)
+integer_sum = _function(_on_integers(_llvm("vector.reduce.add", _LONG, f"v{WIDTH}i64")), types.int64, _lanes)

@@ -1,0 +1,144 @@
+"""Cut a block of a column into planes, and multiply such columns, without error.
+
+A plane holds one integer below 2**72 for each row, twice: as a float, and modulo 2**63. Most columns of floats are one
+plane times a power of two. Any further planes each weigh 2**48 less than the one before.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .compiler import inner
+from .lanes import (
+    BYTES,
+    below,
+    either,
+    fma,
+    largest,
+    load,
+    load_integers,
+    nonzero,
+    peek,
+    poke,
+    rint,
+    spread,
+    store,
+    to_integers,
+    where,
+)
+
+ROWS = 512
+TOP, BITS = 72, 48
+STEP = 16 * ROWS + 2 * BYTES  # from one plane to the next; the extra keeps them in different cache sets
+MOST_PLANES = 5  # for a column; a block that needs more is left to NumPy, which splits it by size
+REACH = 1000  # no plane of a column weighs more than 2**REACH, or less than its inverse
+
+_RADIX = 2.0**BITS
+
+
+@inner
+def put(at: int, value: Any) -> None:
+    """Store eight integers, and beside them their residues."""
+    store(at, value)
+    store(at + BYTES, to_integers(fma(rint(value * 2.0**-63), -(2.0**63), value)))
+
+
+@inner
+def _power(exponent: int) -> float:
+    return np.int64((exponent + 1023) << 52).view(np.float64)
+
+
+@inner
+def _fetch(address: int, integers: bool) -> Any:
+    return load_integers(address) if integers else load(address)
+
+
+@inner
+def _cut(source: int, integers: bool, size: int, target: int, exponent: int) -> tuple[bool, float]:
+    """Round to a plane that weighs 2**exponent. Return whether anything is left over, and the largest value."""
+    scale, weight = _power(-exponent), _power(exponent)
+    peak = rests = spread(0.0)
+    for at in range(0, size, BYTES):
+        value = _fetch(source + at, integers)
+        whole = rint(value * scale)
+        put(target + 2 * at, whole)
+        peak = where(below(peak, abs(value)), abs(value), peak)
+        rests = either(rests, fma(whole, -weight, value))  # NaN, if the value is not finite
+    return nonzero(rests), largest(peak)
+
+
+@inner
+def cut_column(source: int, integers: bool, size: int, target: int, exponent: int, spare: int) -> tuple[int, int]:
+    """Return the number of planes, or -1, and the first one's exponent. The last block's `exponent` is tried first."""
+    more, peak = _cut(source, integers, size, target, exponent)
+    if integers and peak >= 2.0**53:  # too long for one float
+        for at in range(0, size, 8):
+            value, place = peek(source + at), target + at + at // BYTES * BYTES
+            for part in (value >> BITS, value & (2**BITS - 1)):
+                poke(place, np.float64(part).view(np.int64))
+                poke(place + BYTES, part)
+                place += STEP
+        return 2, BITS
+    if peak > 0 and not 2.0 ** (TOP - 3) <= peak * _power(-exponent) < 2.0**TOP:
+        exponent = math.frexp(peak)[1] + 1 - TOP
+        if not abs(exponent) < REACH - MOST_PLANES * BITS:
+            return -1, 0
+        more, _ = _cut(source, integers, size, target, exponent)
+    count = 1
+    while more:
+        if count == MOST_PLANES:
+            return -1, 0
+        weight = _power(exponent - (count - 1) * BITS)
+        for at in range(0, size, BYTES):
+            store(spare + at, fma(load(target + 2 * at), -weight, _fetch(source + at, integers)))
+        source, integers, target = spare, False, target + STEP
+        more, _ = _cut(source, integers, size, target, exponent - count * BITS)
+        count += 1
+    return count, exponent
+
+
+@inner
+def _split(value: Any, unit: float) -> Any:
+    """Return how many units are nearest to the value, and the rest."""
+    units = rint(value * (1 / unit))
+    return units, fma(units, -unit, value)
+
+
+@inner
+def multiply(left: int, lefts: int, right: int, rights: int, size: int, target: int) -> tuple[int, int]:
+    """Long multiplication. The first plane weighs 2**96 times the factors' first. Return the range that is not 0.
+
+    One plane of `left` adds less than 2**49.7 to each of the result's, so eight fit in a float between carries.
+    """
+    count = lefts + rights + 1
+    for plane in range(target, target + count * STEP, STEP):
+        for at in range(plane, plane + 2 * size, 2 * BYTES):
+            store(at, 0.0)
+    for i in range(lefts):
+        for j in range(rights):
+            a, b, out = left + i * STEP, right + j * STEP, target + (i + j) * STEP
+            for at in range(0, 2 * size, 2 * BYTES):
+                x, y = load(a + at), load(b + at)
+                product = x * y
+                top, rest = _split(product, _RADIX * _RADIX)
+                middle, bottom = _split(rest, _RADIX)
+                more_middle, more_bottom = _split(fma(x, y, -product), _RADIX)
+                store(out + at, load(out + at) + top)
+                store(out + STEP + at, load(out + STEP + at) + (middle + more_middle))
+                store(out + 2 * STEP + at, load(out + 2 * STEP + at) + (bottom + more_bottom))
+        if i % 8 == 7:
+            for plane in range(target + (count - 1) * STEP, target, -STEP):
+                for at in range(plane, plane + 2 * size, 2 * BYTES):
+                    carry, rest = _split(load(at), _RADIX)
+                    store(at, rest)
+                    store(at - STEP, load(at - STEP) + carry)
+    first, last = count, 0
+    for k in range(count):
+        seen = spread(0.0)
+        for at in range(target + k * STEP, target + k * STEP + 2 * size, 2 * BYTES):
+            seen = either(seen, load(at))
+            put(at, load(at))
+        if nonzero(seen):
+            first, last = min(first, k), k
+    return min(first, last), last + 1
