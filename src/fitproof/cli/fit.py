@@ -1,6 +1,5 @@
 """`fitproof fit`."""
 
-import os
 import re
 import sys
 import time
@@ -33,8 +32,6 @@ def fit(
     dpi: Annotated[int, Option("--dpi", metavar="N", help="The plot's resolution.")] = 150,
 ) -> None:
     """Fit a model to a table."""
-    # Before NumPy loads. The sums are many small products, for which a second BLAS thread only waits on a busy machine.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from fitproof.api import tables, tables_report
 
     built = model.build(data)

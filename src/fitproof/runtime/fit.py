@@ -42,11 +42,10 @@ class Fit:
                 "fitproof.solve_exact gives fractions, and keeps quotients exact."
             )
         divide = Fraction if exact else nearest
-        self.params: dict[str, Any] = dict(
-            zip(problem.tables.params, [divide(-top, bottom) for top in tops], strict=True)
-        )
-        for name, value in self.params.items():
-            if value in (math.inf, -math.inf):
+        self.params: dict[str, Any] = {}
+        for name, top in zip(problem.tables.params, tops, strict=True):
+            self.params[name] = value = divide(-top, bottom)
+            if abs(value) == math.inf:
                 raise problem.error(f"{name} is beyond the range of float64. Rescale the data, or pass exact=True.")
 
     @lazy

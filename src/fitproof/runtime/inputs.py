@@ -57,8 +57,8 @@ class Cells(NamedTuple):
 
 def read(column: Column, name: str) -> Cells:
     """Return the cells of a column of any shape."""
-    if type(column) is np.ndarray and column.dtype is FLOAT:
-        return Cells(column, None, ROUNDOFF)
+    if type(column) is np.ndarray and (column.dtype is FLOAT or column.dtype is INTEGER):
+        return Cells(column, None, ROUNDOFF if column.dtype is FLOAT else 0.0)
     if isinstance(column, Decimals):
         return Cells(column, None, ROUNDOFF * column.is_rounded())
     masked = None
@@ -82,8 +82,7 @@ def read(column: Column, name: str) -> Cells:
 def read_flat(columns: Iterable[Column], names: tuple[str, ...]) -> list[Cells]:
     """Read one-dimensional columns of equal length. An n×1 column counts as one-dimensional."""
     table = list(map(read, columns, names))
-    shape = table[0].values.shape
-    if len(shape) == 1 and all(cells.values.shape == shape for cells in table):
+    if len(shapes := {cells.values.shape for cells in table}) == 1 and len(shapes.pop()) == 1:
         return table
     for place, (name, (values, _, _)) in enumerate(zip(names, table, strict=True)):
         if values.shape[1:] == (1,):

@@ -112,6 +112,8 @@ class Problem:
 
     def roundoffs(self, of_variables: Sequence[float]) -> tuple[float, ...]:
         """Return each column's roundoff, given each variable's. A factor is itself rounded to float64."""
+        if self.tables.columns == self.tables.variables:
+            return tuple(of_variables)
         tables, given = self.tables, dict(zip(self.tables.variables, of_variables, strict=True))
         return tuple(
             given[name] if name in given else max(2.0**-53, *(given.get(v, 0) for v in tables.factors[name].needs))

@@ -6,21 +6,21 @@ from typing import Any
 
 from . import acceleration
 from .errors import FitError
-from .inputs import FLOAT, Cells
+from .inputs import FLOAT, INTEGER, Cells
 from .problem import Problem
 from .screening import screen
 from .slices import block_rows, block_sums
 from .summation import Plan, Totals
 
+_SUMMABLE = {FLOAT, INTEGER}
 _SCREENED_ROWS = 2**15  # screened at once: enough to hide the cost of the calls, few enough to stay in the cache
 
 
 def total(problem: Problem, table: Sequence[Cells], omit: bool) -> Totals:
     """Return the sums over the rows that count."""
     rows = len(table[0].values)
-    if not acceleration.kernels(rows):
+    if not acceleration.kernels(rows) or len(shares := acceleration.shares(rows, len(problem.tables.monomials))) == 1:
         return _range_total(problem, table, omit, 0, rows)
-    shares = acceleration.shares(rows, len(problem.tables.monomials))
     return reduce(Totals.plus, acceleration.run(lambda share: _range_total(problem, table, omit, *share), shares))
 
 
@@ -28,13 +28,11 @@ def _range_total(problem: Problem, table: Sequence[Cells], omit: bool, start: in
     tables, plan, kernels = problem.tables, problem.tables.plan, acceleration.kernels()
     # Where the variables are the columns, try them as they are: the sums notice a value that is not finite.
     if tables.weight is None and tables.columns == tables.variables:
-        columns = [values[start:stop] for values, masked, _ in table if masked is None]
+        columns = [v[start:stop] for v, masked, _ in table if masked is None and getattr(v, "dtype", 0) in _SUMMABLE]
         if len(columns) == len(table):
-            if kernels and (found := kernels.exact_sums(plan, columns)):
+            found = kernels and kernels.exact_sums(plan, columns)
+            if found := found or stop - start <= block_rows(plan) and block_sums(plan, columns):
                 return found
-            if stop - start <= block_rows(plan) and all(getattr(c, "dtype", None) is FLOAT for c in columns):  # noqa: SIM102
-                if found := block_sums(plan, columns):
-                    return found
     result = Totals([0] * len(plan.pairs), 1)
     for first in range(start, stop, _SCREENED_ROWS):
         rows = slice(first, min(stop, first + _SCREENED_ROWS))

@@ -1,7 +1,7 @@
 """Exact sums at the speed of BLAS.
 
 Each column is cut into slices: floats that hold integers of at most 20 bits. A product of two has at most 40, and
-a block of 4,096 such products adds up within 53. So one matrix product of the slices is exact, in whatever order it adds.
+a block of 8,192 such products adds up within 53. So a matrix product of the slices is exact, in any order.
 """
 
 import math
@@ -19,14 +19,14 @@ from .summation import Plan, Totals, integer_sums
 BITS = 20
 _RADIX = 2.0**BITS
 _MOST_SLICES = 8  # a block that needs more spans many decades, and is split by size first
-_FEW_ROWS = 32  # up to here, Python's integers beat the cost of calling NumPy
+_FEW_ROWS = 30  # up to here, Python's integers beat the cost of calling NumPy
 _UNTHREADED, _TILE = 2**18, 32  # products in one call to BLAS, and slices on a side
 _RISING = _RADIX ** np.arange(_MOST_SLICES)[::-1, None]
 
 
 def block_rows(plan: Plan) -> int:
     """The most rows that `block_sums` takes: fewer for large models, whose slices would fill the memory."""
-    return max(256, min(4096, 2**17 // plan.degrees))
+    return max(256, min(8192, 2**17 // plan.degrees))
 
 
 def block_sums(plan: Plan, columns: Sequence[Any]) -> Totals | None:
@@ -65,7 +65,7 @@ def block_sums(plan: Plan, columns: Sequence[Any]) -> Totals | None:
     return plan.totals(values, exponents, divisors)
 
 
-_ONES = np.ones((1, 4096))
+_ONES = np.ones((1, 8192))
 
 
 def _gram(stack: np.ndarray) -> np.ndarray:
@@ -77,7 +77,9 @@ def _gram(stack: np.ndarray) -> np.ndarray:
     if rows % length:
         stack = np.concatenate([stack, np.zeros((size, -rows % length))], axis=1)
     pieces, gram = stack.reshape(size, -1, length).swapaxes(0, 1), np.empty((size, size))
-    for i, j in combinations_with_replacement([slice(k, k + _TILE) for k in range(0, size, _TILE)], 2):
+    gram[0, 0] = rows  # the first row is all ones; leaving it out of one side takes a quicker path through BLAS
+    for left, top in combinations_with_replacement(range(0, size, _TILE), 2):
+        i, j = slice(max(top, 1), top + _TILE), slice(left, left + _TILE)
         gram[i, j] = (pieces[:, i] @ pieces[:, j].swapaxes(1, 2)).sum(axis=0)
         gram[j, i] = gram[i, j].T
     return gram
@@ -100,7 +102,7 @@ def _float_slices(column: np.ndarray, top: int, count: int) -> np.ndarray:
 
 def _integer_slices(column: np.ndarray) -> np.ndarray:
     """Slice integers. Only the highest slice carries the sign."""
-    bits = max(int(column.max()), -int(column.min())).bit_length()
+    bits = max(int(column[column.argmax()]), -int(column[column.argmin()])).bit_length()
     slices = np.empty((max(1, -(-bits // BITS)), len(column)))
     for row in slices[:-1]:
         row[:] = column & (2**BITS - 1)

@@ -6,6 +6,7 @@ value: tests come back as numbers that must be positive, and results as ratios t
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from .elimination import Matrix, dot, null_space, restrict, sweep
@@ -26,6 +27,7 @@ class lazy:  # noqa: N801
         return value
 
 
+@cache
 def slack(roundoff: float) -> int:
     """Return 1/(8u)²: a term whose residual is smaller than its size by this much is only rounding."""
     return round((8 * roundoff) ** -2)

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from operator import lshift, mul
+from operator import add, lshift, mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,7 +63,7 @@ class Plan:
 
     def totals(self, values: Iterable[Any], exponents: Iterable[int], divisors: Sequence[int]) -> Totals:
         """Give one scale to the sums of columns that each stand for `integers * 2**exponent / divisor`."""
-        nodes = self.spread(exponents, 0, int.__add__)
+        nodes = self.spread(exponents, 0, add)
         shifts = [nodes[left] + nodes[right] for left, right in self.pairs]
         low = min(shifts)  # not above 0, which is the count's
         values = map(lshift, values, [shift - low for shift in shifts])

@@ -1,8 +1,8 @@
 """Exact sums of long columns, compiled.
 
-Each sum is made of dot products of planes, whose terms are integers below 2**144. Each is taken twice: in double-double,
-which is wrong by less than 2**60, and in integers that wrap around, which is right modulo 2**63. Only one integer fits
-both. The manual's page on rounding has the bound.
+Each sum is made of dot products of planes, whose terms are integers below 2**144. Each is taken twice: in
+double-double, which is wrong by less than 2**60, and in integers that wrap around, which is right modulo 2**63. Only
+one integer fits both. The manual's page on rounding has the bound.
 """
 
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ _ROWS_A_CALL = 2**24  # keeps Ctrl-C prompt, and the long integers' digits far f
 
 def exact_sums(plan: Plan, columns: Sequence[Any]) -> Totals | None:
     """Return the exact sums, or None for other types than float64 and int64, or values that do not slice."""
-    if not all(type(column) is np.ndarray and column.dtype in (FLOAT, INTEGER) for column in columns):
+    if not {getattr(column, "dtype", None) for column in columns} <= {FLOAT, INTEGER}:
         return None
     if (rows := len(columns[0])) > _ROWS_A_CALL:
         halves = [exact_sums(plan, [c[part] for c in columns]) for part in (slice(rows // 2), slice(rows // 2, None))]
