@@ -158,11 +158,10 @@ def rolling(peers, rows=10**6):
 
 def weighted(kind):
     (x, y), w = data(kind, 10**6), rng.uniform(0.5, 2, 10**6)
-    frame = pl.DataFrame({"x": x, "y": y, "w": w})
     return {
         "fitproof": lambda: weighted_line.fit(x, y, w),
         "`polyfit`": lambda: np.polyfit(x, y, 1, w=np.sqrt(w)),
-        "polars-ds": lambda: frame.select(pds.lin_reg("x", target="y", add_bias=True, weights="w")),
+        "scikit-learn": lambda: LinearRegression().fit(x[:, None], y, w),
     }
 
 
@@ -250,4 +249,5 @@ def startup():
 if __name__ == "__main__":
     for section in sys.argv[1:] or ["targets", "numpy", "others", "scaling", "startup"]:
         acceleration._kernels = fast
+        line.fit_rolling(range(9), range(9), window=3), line.fit(range(9), range(9))  # load both kernels
         globals()[section]()
