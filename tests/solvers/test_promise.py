@@ -23,6 +23,7 @@ from fitproof.verification.exact import evaluate
 MODELS = {name: as_model(name) for name in [*CATALOGUE, "poly6", "linear5"]} | {
     "offset": Model("y = x + a*(x - k)**2/3 + b*x/k - c", constants="k"),
     "polynomial weight": Model("y = a*x + b", weights="w*(1 + x**2)"),
+    "weight of mixed signs": Model("y = a*x + b", weights="(x - 3)**2"),
     "squared weight": Model("y = a*x**2 + b*x + c", weights="x**2"),
     "sigma": Model("log(y) = a*x + b", sigma="u/4", outputs={"half": "log(2)/a", "mixed": "exp(a)*sin(b) + a*b"}),
     "two constraints": Model("y = a*x**3 + b*x**2 + c*x + d", constraints=["a + b + c + d = 1", "3*a = c"]),

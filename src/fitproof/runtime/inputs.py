@@ -133,6 +133,8 @@ def _from_python(column: Any, name: str) -> np.ndarray:
         return np.array(column, dtype=object)
     items = column if isinstance(column, list | tuple) else list(column)
     types = set(map(type, items))
+    if type(None) in types and float in types:
+        return _from_python([math.nan if item is None else item for item in items], name)
     if types <= {int, float, np.float64} or len(types) == 1 and isinstance(items[0], np.number):
         values = np.array(items)
         if int not in types or values.dtype.kind == "i" or values.dtype.kind == "f" and _modest(values):

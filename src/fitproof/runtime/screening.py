@@ -119,12 +119,17 @@ def _weight_signs(problem: Problem, columns: list[Any], gaps: dict[str, Any], ro
         signs: Any = np.ones(rows, np.int8)
         signs[known] = _weight_signs(problem, [column[known] for column in columns], {}, int(known.sum()))
         return signs
-    if len(weight) != 1:
-        return _signs(exact_values(weight, used, rows)[0])
-    ((monomial, coefficient),) = weight.items()
-    return math.prod(
-        (_signs(used[column]) for column in monomial), start=np.full(rows, -1 if coefficient < 0 else 1, np.int8)
-    )
+    terms = [
+        math.prod((_signs(used[c]) for c in monomial), start=np.full(rows, -1 if coefficient < 0 else 1, np.int8))
+        for monomial, coefficient in weight.items()
+    ] or [np.zeros(rows, np.int8)]
+    if len(terms) == 1:
+        return terms[0]
+    highest, lowest = np.max(terms, axis=0), np.min(terms, axis=0)
+    signs = np.sign(highest + lowest)
+    if (mixed := highest * lowest < 0).any():
+        signs[mixed] = _signs(exact_values(weight, {c: used[c][mixed] for c in used}, int(mixed.sum()))[0])
+    return signs
 
 
 def _signs(values: Any) -> np.ndarray:

@@ -6,7 +6,8 @@ one integer fits both. The manual's page on rounding has the bound.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,9 @@ def exact_sums(plan: Plan, columns: Sequence[Any]) -> Totals | None:
         return None
     data, size = digits.tobytes(), 4 * digits.shape[1]
     values = [int.from_bytes(data[start : start + size], "little", signed=True) for start in range(0, len(data), size)]
-    return Totals(values, 1 << (origin - 32 * low))
+    bits = reduce(or_, values, scale := 1 << (origin - 32 * low))
+    spare = (bits & -bits).bit_length() - 1  # zeros at the end of them all would only slow the elimination
+    return Totals([value >> spare for value in values], scale >> spare)
 
 
 @lru_cache(maxsize=128)

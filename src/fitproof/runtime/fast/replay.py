@@ -93,13 +93,25 @@ def _place(registers: Any, register: int, lane: int, data: Any, column: int, row
         registers[register, 1, lane] = data[1, column, row] if present else 0.0
 
 
+@inner
+def _central(data: Any, column: int, first: int, length: int) -> int:
+    """Of the first, middle and last row of a range, return the one whose value lies between the others'."""
+    middle, last = first + length // 2, first + length - 1
+    a, b, c = data[0, column, first], data[0, column, middle], data[0, column, last]
+    return (
+        first
+        + ((a <= b) == (b <= c)) * (middle - first)
+        + (((a <= b) != (b <= c)) & ((a <= b) == (a <= c))) * (last - first)
+    )
+
+
 @kernel(_SIGNATURE)
 def side_by_side(
     data: Any, shifted: Any, starts: Any, ends: Any, fits: Any,
     row_code: Any, row: Any, monomials: Any, code: Any, registers: Any, results: Any,
     kinds: Any, values: Any, status: Any,
 ) -> None:  # fmt: skip
-    """Solve fits to separate ranges, one in each lane. Each is anchored at its middle row."""
+    """Solve fits to separate ranges, one in each lane. Each is anchored near the middle of its values."""
     width, sums = len(shifted), len(monomials) + 1
     firsts, lengths = np.empty(LANES, np.int64), np.empty(LANES, np.int64)
     for first in range(0, len(fits), LANES):
@@ -110,8 +122,9 @@ def side_by_side(
             lengths[lane] = ends[fits[first + lane]] - firsts[lane]
             registers[0, 0, lane], longest = lengths[lane], max(longest, lengths[lane])
             for c in range(width):
-                _place(row, width + c, lane, data, c, firsts[lane] + lengths[lane] // 2, shifted[c])
-                _place(registers, sums + c, lane, data, c, firsts[lane] + lengths[lane] // 2, shifted[c])
+                anchor = _central(data, c, firsts[lane], lengths[lane])
+                _place(row, width + c, lane, data, c, anchor, shifted[c])
+                _place(registers, sums + c, lane, data, c, anchor, shifted[c])
         for step in range(longest):
             for part in range(len(data)):
                 for c in range(width):
