@@ -29,7 +29,7 @@ def _singular(solution: Solution) -> FitError:
 
     basis = problem.basis or [[int(i == j) for j in range(len(form))] for i in range(len(form))]
     basis = basis[: step + 1]
-    involved = [j for j, entry in enumerate(_combination(basis, sweep(restrict(form, basis), step))) if entry]
+    involved = [j for j, entry in enumerate(_combination(basis, sweep(restrict(form, basis)))) if entry]
     level = next((j for j, term in enumerate(problem.terms) if term.keys() == {()}), None)
     for j in sorted(range(problem.size), key=lambda j: len(texts[j])):
         columns, param = problem.term_columns[j], tables.params[j]

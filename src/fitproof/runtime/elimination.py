@@ -11,30 +11,31 @@ Matrix = list[list[Any]]
 _LARGE = 7  # from this size on the integers grow so long that FLINT's, where it is installed, are much quicker
 
 
-def sweep(matrix: Sequence[Sequence[Any]], steps: int) -> tuple[Matrix, Any, list[Any]]:
-    """Eliminate the first `steps` unknowns of a symmetric matrix [[M, v], [vᵀ, s]].
+def sweep(matrix: Sequence[Sequence[Any]], invert: bool = False) -> tuple[Matrix, Any, list[Any]]:
+    """Eliminate the unknowns of a symmetric matrix [[M, v], [vᵀ, s]].
 
     Return [[−M⁻¹, M⁻¹v], [·, s − vᵀM⁻¹v]] as numerators, their denominator, and the pivots. M is positive definite
-    exactly when every pivot is positive; if one is not, the rest means nothing.
+    exactly when every pivot is positive; if one is not, the rest means nothing. Without `invert`, which takes five
+    times as long, only the last row is filled in.
 
     On integers every division is exact (Bareiss), so no fraction arises. Balls divide by the pivot instead, since
     the cross products would widen them at each step.
     """
-    a, denominator, pivots = [list(row) for row in matrix], 1, []
+    a, denominator, pivots, divisors = [list(row) for row in matrix], 1, [], []
     size, borrowed = len(a), False
     if size >= _LARGE and all(type(entry) is int for row in a for entry in row):
         with suppress(ImportError):
             from flint import fmpz
 
             a, borrowed = [list(map(fmpz, row)) for row in a], True
-    for k in range(steps):
+    for k in range(size - 1):
         column, lead = list(a[k]), a[k][k]
         pivots.append(lead)
         row = [*column[:k], -denominator, *column[k + 1 :]]
         if getattr(lead, "inexact", False):
             reciprocal, lead = 1 / lead, 1
             row = [entry * reciprocal for entry in row]
-        for i in range(size):
+        for i in range(0 if invert else k + 1, size):
             if i != k:
                 for j in range(i, size):
                     if j != k:
@@ -42,6 +43,9 @@ def sweep(matrix: Sequence[Sequence[Any]], steps: int) -> tuple[Matrix, Any, lis
                 a[i][k] = row[i]
         a[k] = row
         denominator = lead + (lead == 0) * 1  # a fit that has failed must not stop the others in its array
+        divisors.append(denominator)
+    for k in () if invert else reversed(range(size - 1)):
+        a[-1][k] = (denominator * a[k][-1] - dot(a[k][k + 1 : -1], a[-1][k + 1 : -1])) // divisors[k]
     if borrowed:
         return [list(map(int, row)) for row in a], int(denominator), list(map(int, pivots))
     return a, denominator, pivots

@@ -1,7 +1,8 @@
 """From sums to parameters, tests of rank and statistics: one program for every arithmetic.
 
-The sums may be integers, object arrays of integers (one entry a fit) or traced balls. So nothing here looks at a
-value: tests come back as numbers that must be positive, and results as ratios that are yet to be rounded.
+The sums may be integers, object arrays of integers (one entry a fit) or traced balls. So, short cuts aside,
+nothing here looks at a value: tests come back as numbers that must be positive, and results as ratios
+that are yet to be rounded.
 """
 
 import math
@@ -12,6 +13,9 @@ from typing import Any
 from .elimination import Matrix, dot, null_space, restrict, sweep
 from .problem import Problem
 from .ratio import Ratio, whole
+
+
+_FEW = 6  # terms that are quicker to regress on than the whole matrix is to invert
 
 
 class lazy:  # noqa: N801
@@ -71,10 +75,14 @@ class Solution:
         return [*form, [*(row[-1] for row in form), *at_zero]], scale, left, sizes
 
     @lazy
-    def swept(self) -> tuple[Matrix, Any, list[Any]]:
-        """`sweep` of the form, in the directions that the constraints leave free."""
+    def free_form(self) -> Matrix:
+        """The form in the directions that the constraints leave free."""
         form, basis = self.system[0], self.problem.basis
-        return sweep(restrict(form, basis) if basis else form, self.problem.unknowns)
+        return restrict(form, basis) if basis else form
+
+    @lazy
+    def swept(self) -> tuple[Matrix, Any, list[Any]]:
+        return sweep(self.free_form)
 
     @lazy
     def vector(self) -> list[Any]:
@@ -96,8 +104,8 @@ class Solution:
     @lazy
     def inverse(self) -> Matrix:
         """M⁻¹ within the constraints, times `swept`'s denominator, for M as it stands in `system`."""
-        matrix, basis = [[-entry for entry in row[:-1]] for row in self.swept[0][:-1]], self.problem.basis
-        if basis:
+        matrix = [[-entry for entry in row[:-1]] for row in sweep(self.free_form, invert=True)[0][:-1]]
+        if basis := self.problem.basis:
             matrix = restrict(matrix, [column[:-1] for column in zip(*basis, strict=True)][:-1])
         for _ in range(2):
             matrix = [list(row) for row in zip(*(self.restore([*row, 0])[:-1] for row in matrix), strict=True)]
@@ -120,14 +128,33 @@ class Solution:
         for term, columns in enumerate(problem.term_columns):
             if not (roundoff := max((roundoffs[column] for column in columns), default=0)):
                 continue
-            size = self.original.system[3][term]
-            # The residual on all other terms is 1/(M⁻¹)ⱼⱼ, and on fewer it can only be larger.
-            margin = self.swept[1] * slack(roundoff) - size * self.inverse[term][term]
-            if len(self.strangers(term)) == problem.size - 1 or type(margin) is int and margin > 0:
-                yield term, margin
-            elif regression := self.original.regression(term):
+            size, strangers = self.original.system[3][term], len(self.strangers(term))
+            if type(size) is int and self._floors[term] + slack(roundoff).bit_length() > size.bit_length() + 1:
+                continue
+            if strangers == problem.size - 1 or type(size) is int and strangers > _FEW:
+                # The residual on all other terms is 1/(M⁻¹)ⱼⱼ, and on fewer it can only be larger.
+                margin = self.swept[1] * slack(roundoff) - size * self.inverse[term][term]
+                if strangers == problem.size - 1 or margin > 0:
+                    yield term, margin
+                    continue
+            if regression := self.original.regression(term):
                 basis, (matrix, denominator, _) = regression
                 yield term, matrix[-1][-1] * slack(roundoff) - size * denominator * basis[-1][term] ** 2
+
+    @lazy
+    def _floors(self) -> list[float]:
+        """For integers, a floor under log₂ of each term's residual on all others, which mostly spares the inverse.
+
+        It is Hadamard's inequality, once the simplest term (the constant, if there is one) has been eliminated.
+        """
+        form, size = self.system[0], self.problem.size
+        if self.problem.basis or size < 2:
+            return [-math.inf] * size
+        c = min(range(size), key=lambda j: len(self.problem.term_columns[j]))
+        unit = math.log2(form[c][c])
+        rests = {j: math.log2(form[j][j] * form[c][c] - form[j][c] ** 2) - unit for j in range(size) if j != c}
+        share = math.log2(self.swept[1]) - unit - sum(rests.values()) - 1  # less one, for rounding in these logs
+        return [rests.get(j, -math.inf) + share for j in range(size)]
 
     def strangers(self, term: int) -> list[int]:
         """The other terms that share no column with this one."""
@@ -141,7 +168,7 @@ class Solution:
         if not free or not free[-1][-1]:
             return None
         basis = [[dict(zip(chosen, vector, strict=True)).get(j, 0) for j in range(problem.size)] for vector in free]
-        return basis, sweep(restrict(self.system[0], basis), len(basis) - 1)
+        return basis, sweep(restrict(self.system[0], basis))
 
     @lazy
     def rss(self) -> Ratio:
