@@ -1,6 +1,6 @@
 """Fuzz the parser and Model: `python tests/fuzz/fuzz_models.py -max_total_time=120 -max_len=80 -timeout=5`.
 
-The only outcomes allowed are a ModelError, or a model that reads back from its own printed form as the same model.
+The only outcomes allowed are a ModelError, or a model that its own arguments, and its printed form, make again.
 """
 
 import sys
@@ -38,6 +38,7 @@ def check(data):
             model = Model(equation, **options)
         except ModelError:
             return
+        assert Model(**model.arguments) == model
         try:
             again = Model(f"{model.left} = {model.right}", **model.options)
         except ModelError as error:

@@ -1,5 +1,6 @@
 import ast
 import inspect
+import math
 import pickle
 import subprocess
 import sys
@@ -44,6 +45,22 @@ def test_the_module_reads_like_the_page():
 def test_no_float_creeps_into_the_formulas():
     source = solver_source(fitproof.derive(Model("y = a*x/3 + 0.1*b", penalty="a**2/7")))
     assert not [node for node in ast.walk(ast.parse(source)) if isinstance(getattr(node, "value", None), float)]
+
+
+def test_numbers_beyond_int64_and_float64():
+    data = {"x": [1, 2, 3], "y": [1, 2, 4]}
+    fit = fitproof.fit(Model("y = a*x + b", outputs={"scaled": "a*log(1e20)"}), data)
+    assert fit.stderr["scaled"] == pytest.approx(fit.stderr["a"] * math.log(1e20), rel=1e-14)
+    large = "y = a*x*1e999*1e999 + b*1e999*1e999"
+    assert fitproof.fit(large, data, exact=True).params == fitproof.solve_exact(large, data)
+    with pytest.raises(fitproof.FitError, match="beyond float64"):
+        fitproof.fit("y = a*sin(x*(1/1e-400))", data)
+
+
+def test_a_linter_accepts_the_names_of_any_model():
+    source = solver_source(fitproof.derive(Model(f"V = R*I + V0*{'long' * 40}", params="R V0")))
+    command = [sys.executable, "-m", "ruff", "check", "--select", "E,F,W", "--line-length", "120", "-"]
+    assert subprocess.run(command, input=source.encode(), capture_output=True).returncode == 0
 
 
 def test_very_long_sums_compile():

@@ -62,6 +62,11 @@ def test_solver_order_is_right_then_left_then_weights():
     [
         ("y = ax + b", {}, "a*x"),
         ("y = ax", {}, "a*x"),
+        ("y = ax² + bx + c", {}, "a*x"),
+        ("y = a*sin²(x)", {}, "sin(...)²"),
+        ("f(x) = a*x + b", {}, "write just f"),
+        ("y - y = a", {}, "cancels"),
+        ("y = a*x + b", {"constraints": 5}, "list of texts"),
         ("y = 2x + b", {}, "2*x"),
         ("y = a(x + 1)", {}, "a*("),
         ("y = a*sine(x)", {}, "Did you mean sin"),
@@ -109,6 +114,12 @@ def test_errors_name_the_cause(equation, options, words):
     with pytest.raises(ModelError) as error:
         Model(equation, **options)
     assert words in str(error.value)
+
+
+@pytest.mark.parametrize("term", ["a/0.11e-999", "a*" + "-" * 44 + "x", "a*(" + "+".join("x" * 4000) + ")"], ids=len)
+def test_options_can_be_added_to_a_model_whose_printed_form_is_past_a_limit(term):
+    model = Model(f"y = a*x + {term} + b*z", weights=term.replace("a", "w"))
+    assert as_model(model, penalty="a**2").weight == model.weight
 
 
 def test_an_error_points_at_the_place_under_wide_characters():

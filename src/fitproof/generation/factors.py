@@ -23,6 +23,8 @@ def written(tree: Node, identifier: Callable[[str], str], fresh: Callable[[str],
                 return f"Fraction({node.value.numerator}, {node.value.denominator})".replace(", 1)", ")")
             case "number":
                 text = show(node)
+                if node.value and not float(text):  # Python raises where NumPy's division by it gives infinity
+                    return f"numpy.float64({text})"
                 return f"{text}.0" if text.isdigit() else text
             case "call" | "pow" if not exact:
                 name = "power" if node.op == "pow" else _NUMPY.get(node.value, node.value)

@@ -14,6 +14,7 @@ from fitproof.generation.outputs import outputs_source
 from fitproof.generation.printer import WIDTH, definition, function_source, quoted, wrapped
 from fitproof.generation.sums import SolverSums
 from fitproof.model import Model
+from fitproof.model.errors import width
 from fitproof.model.polynomial import Polynomial, number
 from fitproof.model.tree import ONE, ZERO, Node, show
 
@@ -80,7 +81,14 @@ def solver_source(derivation: Any, runtime: str = RUNTIME) -> str:
     ]
     details = [*_extras(model), *(f"output {name} = {tree}" for name, tree in model.outputs.items())]
     about = "\n".join([f"Least-squares fit of {model.equation}.\n\n{model.roles()}", *details, f"\n{HEADER}"])
-    return "\n".join([quoted(about) + "\n", *filter(None, imports), "", body])
+    text = "\n".join([*filter(None, imports), "", body])
+    # A model's own names and numbers cannot give way to a linter.
+    excused = {
+        "E501": any(width(line) > WIDTH for line in f"{quoted(about)}\n{text}".splitlines()),
+        "E741": not {"l", "O", "I"}.isdisjoint(names.atoms.values()),
+    }
+    codes = ", ".join(code for code, needed in excused.items() if needed)
+    return f"# ruff: noqa: {codes}\n" * bool(codes) + f"{quoted(about)}\n\n{text}"
 
 
 def _formulas(derivation: Any, sums: SolverSums, names: Names) -> dict[str, str]:

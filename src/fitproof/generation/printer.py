@@ -27,9 +27,14 @@ class _Printer(NumPyPrinter):
     _print_Dummy = _print_Symbol
 
     def _print_Rational(self, number: sympy.Rational) -> str:
-        return str(number.p) if number.q == 1 else f"Fraction({number.p}, {number.q})" if self.exact else f"{number}"
+        if self.exact:
+            top, bottom = _integer(number.p), _integer(number.q)
+            return top if number.q == 1 else f"Fraction({top}, {bottom})"
+        if max(abs(number.p), number.q) < 2**53:
+            return f"{number}"
+        return repr(float(number)).replace("inf", "numpy.inf")  # NumPy's functions take no long integers
 
-    _print_Half = _print_Rational
+    _print_Half = _print_Integer = _print_Rational
 
     def _print_Pow(self, power: sympy.Pow, rational: bool = False) -> str:
         if power.exp.is_Integer and (self.exact or power.exp > 0):
@@ -49,6 +54,11 @@ class _Printer(NumPyPrinter):
             return f"sum([{', '.join(map(self._print, total.args))}])"
         terms = sorted(total.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())
         return " + ".join(map(self._print, terms)).replace("+ -", "- ")
+
+
+def _integer(value: int) -> str:
+    """Spell an integer. Python neither writes nor reads very long ones in decimal."""
+    return str(value) if value.bit_length() < 2000 else hex(value)
 
 
 def function_source(

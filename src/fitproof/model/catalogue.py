@@ -38,7 +38,7 @@ def as_model(model: Model | str, **options: Any) -> Model:
     """Return the Model for an equation or a catalogue name. Options that are not empty are added to it."""
     options = {key: value for key, value in options.items() if value not in (None, (), [], {}, "")}
     if isinstance(model, Model):
-        base = {"equation": model.equation, **model.options}
+        base = model.arguments
     elif not isinstance(model, str):
         raise ModelError(f"Expected a Model, an equation or a catalogue name, not {type(model).__name__}.")
     elif re.fullmatch(r"[\w -]*", model):

@@ -24,8 +24,17 @@ class ModelError(ValueError):
         end = min(end, start + _CONTEXT)
         before = ("..." if start > _CONTEXT else "") + text[max(0, start - _CONTEXT) : start]
         after = text[end : end + _CONTEXT] + ("..." if len(text) > end + _CONTEXT else "")
-        marker = " " * _width(before) + "^" * max(1, _width(text[start:end]))
+        marker = " " * width(before) + "^" * max(1, width(text[start:end]))
         return cls(f"{message}\n    {before}{text[start:end]}{after}\n    {marker}")
+
+
+class UsageError(ValueError):
+    """An argument that is neither a model nor data is not valid."""
+
+
+def is_ours(error: BaseException) -> bool:
+    """Tell an error that we raise for the user from a stray `ValueError`, which is a fault in fitproof."""
+    return isinstance(error, ValueError) and type(error).__module__.startswith("fitproof.")
 
 
 def listed(words: Iterable[str]) -> str:
@@ -34,5 +43,6 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
-def _width(text: str) -> int:
+def width(text: str) -> int:
+    """Return the columns that a text takes in a terminal."""
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text if not unicodedata.combining(c))

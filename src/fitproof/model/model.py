@@ -1,7 +1,8 @@
 """`Model`: what is to be minimised, read and checked."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -10,10 +11,12 @@ from fitproof.model import independence
 from fitproof.model.errors import MAX_PARAMETERS, ModelError, listed
 from fitproof.model.linearity import split
 from fitproof.model.polynomial import Expander, Factor, Polynomial, number
-from fitproof.model.roles import find_parameters, glued
+from fitproof.model.roles import find_parameters, refuse_glued
 from fitproof.model.syntax import ONE, ZERO, Node, is_name, parse, parse_equation, show
 
 SOLVER_OPTIONS = ("exact", "nan_policy", "axis", "by", "window")
+_KEYWORDS = ("model", "data", "columns", "title")  # of the functions that also take constants as keywords
+_NO_COLUMNS = {"e": "For a power of Euler's number, write exp(...).", "π": "For the number, write pi."}
 
 Names = str | Sequence[str]
 
@@ -35,6 +38,7 @@ class Model:
         params: The parameters' names.
         variables: The data variables in solver order: the right side's, the left side's, the weights'.
         constants: The constants' names.
+        arguments: The keyword arguments that make this model again, with each formula as it was written.
 
     Raises:
         ModelError: The text is no valid model. The message points at the place and offers the mend.
@@ -57,12 +61,14 @@ class Model:
         self.constants = _names(constants, "constants")
         if weights is not None and sigma is not None:
             raise ModelError("Give weights or sigma, not both: sigma already sets the weights to 1/sigma**2.")
-        self.sigma = _optional(sigma)
-        self.weight = _optional(weights)  # multiplies each squared residual, under sigma too
+        formulas = {"weights": _text(weights), "sigma": _text(sigma), "penalty": _text(penalty)}
+        constraints = _several(constraints, "constraints")
+        self.sigma = _optional(formulas["sigma"])
+        self.weight = _optional(formulas["weights"])  # multiplies each squared residual, under sigma too
         if self.sigma:
             self.weight = Node("mul", (ONE, Node("inv", (Node("pow", (self.sigma, parse("2"))),))))
-        self.penalty = _optional(penalty)
-        self.constraints = tuple(map(parse_equation, [constraints] if isinstance(constraints, str) else constraints))
+        self.penalty = _optional(formulas["penalty"])
+        self.constraints = tuple(map(parse_equation, constraints))
 
         in_weight = self.weight.names if self.weight else ()
         given = None if params is None else _names(params, "params")
@@ -73,6 +79,10 @@ class Model:
         self.variables = tuple(name for name in names if name not in self.params + self.constants)
         self.outputs = self._read_outputs(outputs or {})
         self._check_roles()
+        # Not the printed form, whose brackets and spaces could take a text past the limits.
+        written = {"equation": self.equation, "params": " ".join(self.params), "constants": " ".join(self.constants)}
+        extras = {"constraints": constraints, "outputs": dict(outputs or {})}
+        self.arguments: dict[str, Any] = {key: value for key, value in (written | formulas | extras).items() if value}
 
         # left - right = target - Σ parameter·term
         residual = split(Node("add", (self.right, Node("neg", (self.left,)))), self.params)
@@ -131,7 +141,7 @@ class Model:
 
     @cached_property
     def options(self) -> dict[str, Any]:
-        """The arguments, beside the equation, that make this model again."""
+        """The arguments beside the equation, in their printed form."""
         options = {
             "params": " ".join(self.params),
             "constants": " ".join(self.constants),
@@ -156,11 +166,13 @@ class Model:
         self, data: Any, columns: Mapping[str, Any] | None = None, constants: Mapping[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """Pick each variable's column and each constant's value out of a dict or data frame and keywords."""
-        columns, constants = columns or {}, constants or {}
-        fields = getattr(getattr(data, "dtype", None), "names", None)
-        there = list(data) if isinstance(data, Mapping) else fields or list(getattr(data, "columns", ()))
-        if not there and not isinstance(data, Mapping):
-            raise ModelError(f"Data must be a dict or a data frame with a column for {listed(self.variables)}.")
+        columns, constants = {} if columns is None else columns, constants or {}
+        if not isinstance(columns, Mapping):
+            mend = " Give the constant of that name as an entry of the data's dict." * ("columns" in self.constants)
+            raise ModelError(f'columns must be a dict of headers by variable, such as {{"x": "Load (kg)"}}.{mend}')
+        if not (there := _headers(data)) and not isinstance(data, Mapping):
+            mend = " Call collect() on a lazy frame." * hasattr(type(data), "collect")
+            raise ModelError(f"Data must be a dict or a data frame with a column for {listed(self.variables)}.{mend}")
         for kind, given, known in (("variable", columns, self.variables), ("constant", constants, self.constants)):
             for name in given.keys() - set(known):
                 raise ModelError(f"{name} is not a {kind} of {self.equation} ({self.roles()}).")
@@ -169,12 +181,13 @@ class Model:
                 raise ModelError(
                     f"The data has no column {header!r}; it has {', '.join(map(repr, there)) or 'none'}.\n"
                     f"{self.equation} was read with {self.roles()}. Name the column with columns={{{name!r}: ...}}, "
-                    "or set the roles with params and constants."
+                    f"or set the roles with params and constants. {_NO_COLUMNS.get(name, '')}".rstrip()
                 )
         values = {name: data[name] for name in self.constants if name in there and isinstance(data, Mapping)}
         values |= constants
         if missing := [name for name in self.constants if name not in values]:
-            raise ModelError(f"Give a value for the constant {listed(missing)}, as in {missing[0]}=2.")
+            example = f"the data's entry {missing[0]!r}: 2" if missing[0] in _KEYWORDS else f"{missing[0]}=2"
+            raise ModelError(f"Give a value for the constant {listed(missing)}, as in {example}.")
         return {name: data[columns.get(name, name)] for name in self.variables}, {c: values[c] for c in self.constants}
 
     def __repr__(self) -> str:
@@ -258,15 +271,16 @@ class Model:
         for found in self._dependence([], penalised=True)[:1]:
             names = [self.params[column] for column in found]
             place = (self.right if names[-1] in self.right.names else self.left).find(names[-1])
-            for name in names:
-                if (product := glued(name)) and name in self.right.names:
-                    raise self.right.find(name).error(f"{name} is read as one name. Write {product} for a product.")
+            refuse_glued(self.right, names)
             if len(names) == 1:
                 raise place.error(f"The term of {names[0]} is always 0, so no data can determine it. Leave it out.")
             raise place.error(
                 f"The terms of {listed(names)} can never be told apart, whatever the data. "
                 f"Leave out {names[-1]}, or fix it with a constraint."
             )
+        trees = [*self.terms.values(), self.target, self.response]
+        if all(self.is_scalar(atom) for tree in trees for monomial in self.expand(tree) for atom, _ in monomial):
+            raise ModelError(f"The data cancels out of {self.equation}, so there is nothing to fit to.")
 
     def _row(self, trees: list[Node]) -> list[Fraction]:
         return independence.coefficient_rows(list(map(self.expand, trees)), self.is_scalar)[0]
@@ -293,12 +307,32 @@ class Model:
         return found + independence.hidden_dependence(terms, ties, factors, self.variables)
 
 
-def _optional(text: Any) -> Node | None:
-    return None if text is None else parse(str(text) if isinstance(text, int | float) else text)
+def _text(given: Any) -> Any:
+    return str(given) if isinstance(given, int | float | Fraction | Decimal) else given
+
+
+def _optional(text: str | None) -> Node | None:
+    return None if text is None else parse(text)
+
+
+def _several(given: Any, role: str) -> tuple[str, ...]:
+    if given is not None and not isinstance(given, Iterable):
+        raise ModelError(f"{role} must be text or a list of texts, not {type(given).__name__}.")
+    return () if given is None else (given,) if isinstance(given, str) else tuple(given)
+
+
+def _headers(data: Any) -> list[Any]:
+    """The names of the columns in a dict, a structured array, an Arrow table or a data frame."""
+    if isinstance(data, Mapping):
+        return list(data)
+    if hasattr(type(data), "collect"):
+        return []
+    fields = getattr(getattr(data, "dtype", None), "names", None)
+    return list(fields or getattr(data, "column_names" if hasattr(type(data), "column_names") else "columns", ()))
 
 
 def _names(given: Names, role: str) -> tuple[str, ...]:
-    names = tuple(re.findall(r"[^\s,]+", given) if isinstance(given, str) else given)
+    names = tuple(re.findall(r"[^\s,]+", given)) if isinstance(given, str) else _several(given, role)
     for name in names:
         if not isinstance(name, str) or not is_name(name):
             raise ModelError(f"{name!r} in {role} is not a name. Use letters, digits and _; only pi is reserved.")

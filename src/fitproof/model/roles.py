@@ -22,7 +22,9 @@ def find_parameters(right: Node, variables: Collection[str], constants: Collecti
     """Return the parameters of the right side, given the names known to be variables and constants."""
     names = [name for name in right.names if name not in {*variables, *constants, *ALWAYS_VARIABLES}]
     if not names:
-        raise right.error("The right side has no parameter to fit. Add one, as in y = a*x + b, or name it in params.")
+        raise right.error(
+            "The right side has no parameter to fit. Put them there, as in y = a*x + b, or name them in params."
+        )
     inside: set[str] = set()
     terms = _terms(right, frozenset(names), inside)
     alone = {name for term in terms if len(term - inside) == 1 for name in term - inside}
@@ -36,6 +38,7 @@ def find_parameters(right: Node, variables: Collection[str], constants: Collecti
     barred, readings = inside, search(inside, set())
     if not readings:
         if stuck := [name for term in terms if term and term <= inside for name in names if name in term]:
+            refuse_glued(right, stuck)
             split(right, stuck)
         split(right, names)
     indexed = {name for name in names if _stem(name) in ALWAYS_VARIABLES} - alone
@@ -57,6 +60,13 @@ def glued(name: str) -> str | None:
     """Return `a*x` for a name such as `ax`, which is probably a product that lost its sign."""
     match = re.fullmatch(r"([^\W\d_]\d?)([xzXt]\d?)", name)
     return f"{match[1]}*{match[2]}" if match else None
+
+
+def refuse_glued(right: Node, suspects: Collection[str]) -> None:
+    """Blame the first of these names that looks like a product, if any does."""
+    for name in suspects:
+        if (product := glued(name)) and name in right.names:
+            raise right.find(name).error(f"{name} is read as one name. Write {product} for a product.")
 
 
 def _stem(name: str) -> str:

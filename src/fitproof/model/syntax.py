@@ -134,6 +134,9 @@ class _Parser:
         if self.take(kind):
             return node
         before, found = (self.text[t.start : t.end] for t in (self.tokens[self.position - 1], self.next))
+        raised = self.tokens[self.position - 1].kind == "raised"
+        if raised and (function := self.tokens[self.position - 2].value) in FUNCTIONS:
+            raise self.error(f"A power goes after the argument. Write {function}(...){before}.")
         if self.next.kind in ("name", "number", "("):
             mend = f"{before}({found})" if before in FUNCTIONS else f"{before}*{found}"
             raise self.error(f"An operator is missing. Write {mend}" + ("...)." if found == "(" else "."))
@@ -197,6 +200,8 @@ class _Parser:
         if name not in known:
             near = difflib.get_close_matches(name.lower(), known, n=1) if len(name) > 1 else []
             mend = f"Did you mean {near[0]}? " if near else ""
+            if self.position == 1 and [t.kind for t in self.tokens[2:5]] == ["name", ")", "="]:
+                mend += f"For a column of data, write just {name}. "
             raise self.error(f"{name} is not a known function. {mend}To multiply, write {name}*(...).", token)
         args: list[Node] = []
         while self.take("," if args else "("):

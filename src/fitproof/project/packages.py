@@ -47,6 +47,6 @@ def generate(model: Model, name: str, folder: Path) -> list[str]:
             models = {other: Model(**keys) for other, keys in kept.items()} | {name: model}
         except TypeError:
             raise output.damaged() from None
-        notes = {key: {"equation": models[key].equation, **models[key].options} for key in sorted(models)}
+        notes = {key: models[key].arguments for key in sorted(models)}
         output.write(package_files({key: derive(models[key]) for key in notes}), notes)
     return list(notes)
