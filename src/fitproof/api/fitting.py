@@ -8,8 +8,8 @@ from types import ModuleType
 from typing import Any
 
 from fitproof.model import CATALOGUE, Model, as_model
-from fitproof.runtime import Fit, FitError, NanPolicy
-from fitproof.runtime.inputs import read_flat
+from fitproof.runtime import Decimals, Fit, FitError, NanPolicy
+from fitproof.runtime.inputs import as_array, read_flat
 
 
 @lru_cache(maxsize=128)
@@ -69,12 +69,9 @@ def solve_exact(
 
     model = as_model(model)
     chosen, values = model.select(data, columns, constants)
-    read_flat(chosen.values(), model.variables)  # for its errors only: the witness reads the numbers for itself
-    cells = {
-        name: column.fractions() if hasattr(column, "fractions") else getattr(column, "to_list", lambda c=column: c)()
-        for name, column in chosen.items()
-    }
+    arrays = {name: as_array(c.fractions() if isinstance(c, Decimals) else c, name) for name, c in chosen.items()}
+    read_flat(arrays.values(), model.variables)  # for its errors only: the witness reads the numbers for itself
     try:
-        return solve(model, cells, values)
+        return solve(model, {name: list(array.reshape(-1)) for name, array in arrays.items()}, values)
     except Unsolvable as error:
         raise FitError(f"Cannot fit {model.equation}. {error}") from None

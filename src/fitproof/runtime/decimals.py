@@ -66,12 +66,12 @@ class Decimals:
             self.divisor * 10**-low,
         )
 
-    def is_rounded(self) -> bool:
-        """Tell whether any number has a fraction and so many digits that it is probably a printed float."""
-        limit = 10 ** (ROUNDED_DIGITS - 1)
-        rest = self
-        while len(rest := rest[((rest.digits >= limit) | (rest.digits <= -limit)) & (rest.exponents < 0)]):
-            if (rest.digits[:64] % 10).any() or (rest.digits % 10).any():
-                return True
+    def rounded(self) -> np.ndarray:
+        """Tell of each number whether it has a fraction and so many digits that it is probably a printed float."""
+        limit, found = 10 ** (ROUNDED_DIGITS - 1), np.zeros(len(self), bool)
+        rest, rows = self, np.arange(len(self))
+        while (long := ((rest.digits >= limit) | (rest.digits <= -limit)) & (rest.exponents < 0)).any():
+            rest, rows = rest[long], rows[long]
+            found[rows[rest.digits % 10 != 0]] = True
             rest = Decimals(rest.digits // 10, rest.exponents + 1)
-        return False
+        return found

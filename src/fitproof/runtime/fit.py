@@ -15,7 +15,7 @@ from .prediction import Curve
 from .problem import Problem
 from .ratio import Ratio, nearest, root
 from .solution import Solution, lazy
-from .summary import summary
+from .summary import fraction, summary
 from .summation import Totals
 
 if TYPE_CHECKING:
@@ -111,7 +111,8 @@ class Fit:
         return iter(self.params.values())
 
     def __repr__(self) -> str:
-        return f"Fit({', '.join(f'{name}={value!r}' for name, value in self.params.items())}; n={self.n})"
+        shown = (f"{name}={value if type(value) is float else fraction(value)}" for name, value in self.params.items())
+        return f"Fit({', '.join(shown)}; n={self.n})"
 
     @lazy
     def _outputs(self) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -1,20 +1,22 @@
 """Sort rows into groups by their keys."""
 
+from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
 
 from .errors import FitError
-from .inputs import Column, were_integers
+from .inputs import Column, as_array
 
 
 def group(by: Column, omit: bool) -> tuple[np.ndarray, np.ndarray | None, np.ndarray, int]:
     """Return the sorted keys; the rows in that order, or None if they are so already; each group's bounds; the rows."""
-    keys = np.asarray(by) if hasattr(by, "__array__") else np.fromiter(by if np.iterable(by) else [by], object)
-    if keys.dtype.kind == "f" and were_integers(by, keys):
-        keys = np.array(by.to_list(), dtype=object)
+    if hasattr(by, "__array__"):
+        keys = np.asarray(as_array(by, "by"))
+    else:
+        keys = np.fromiter(by, object) if np.iterable(by) and not isinstance(by, str | Mapping | Set) else np.empty(())
     keys = keys[:, 0] if keys.shape[1:] == (1,) else keys
-    if keys.ndim != 1 or isinstance(by, str):
+    if keys.ndim != 1:
         raise FitError("by must be one column, with a key for each row.")
     rows = len(keys)
     dropped = np.ma.getmaskarray(by).reshape(-1) if hasattr(by, "recordmask") else None

@@ -23,6 +23,8 @@ FLOAT, INTEGER = np.dtype(np.float64), np.dtype(np.int64)
 
 _DATES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
 _DATE_ADVICE = " Turn it into numbers in the unit you want, such as (t - t[0]) / numpy.timedelta64(1, 'D') for days."
+_TYPE_NAMES = ("dtypes", "dtype", "schema", "type")  # where pandas, Polars and Arrow say what a column holds
+_LISTERS = ("rows", "to_pylist", "to_list")  # and how they hand it over as Python's objects
 _SAFELY_WHOLE = 2.0**40  # below this, an integer that passes for a float loses nothing, and is not judged as rounded
 
 
@@ -32,6 +34,7 @@ class Cells(NamedTuple):
     values: Any  # a numeric array; an object array of int, Fraction, and float (NaN: missing); or Decimals
     masked: np.ndarray | None
     roundoff: float  # the relative error that the values may have suffered before we saw them
+    own: np.ndarray | None = None  # that of each value, where they may differ
 
     def mapped(self, function: Callable[[np.ndarray], np.ndarray]) -> "Cells":
         """Reshape the values and their mask alike."""
@@ -40,7 +43,14 @@ class Cells(NamedTuple):
             values = Decimals(function(values.digits), function(values.exponents), values.divisor)
         else:
             values = function(values)
-        return Cells(values, None if self.masked is None else function(self.masked), self.roundoff)
+        masked, own = (None if array is None else function(array) for array in (self.masked, self.own))
+        return Cells(values, masked, self.roundoff, own)
+
+    def roundoffs(self, rows: Any) -> np.ndarray | None:
+        """Return the roundoff of each value in some rows, flat, or None if it is the column's in all of them."""
+        if isinstance(self.values, Decimals) and self.roundoff:
+            return ROUNDOFF * self.values[rows].rounded()
+        return None if self.own is None else self.own[rows].reshape(-1)
 
     def take(self, rows: Any) -> "Cells":
         """Return some rows, flat, as float64, int64, objects or Decimals."""
@@ -60,17 +70,11 @@ def read(column: Column, name: str) -> Cells:
     if type(column) is np.ndarray and (column.dtype is FLOAT or column.dtype is INTEGER):
         return Cells(column, None, ROUNDOFF if column.dtype is FLOAT else 0.0)
     if isinstance(column, Decimals):
-        return Cells(column, None, ROUNDOFF * column.is_rounded())
-    masked = None
-    if not hasattr(column, "__array__"):
-        column = _from_python(column, name)
-    if hasattr(column, "_mask") and isinstance(column, np.ma.MaskedArray):
-        masked, column = np.ma.getmaskarray(column) if np.ma.is_masked(column) else None, column.data
-    values = np.asarray(column)
-    kind = values.dtype.kind
-    if kind == "f" and not isinstance(column, np.ndarray | np.generic) and were_integers(column, values):
-        values, kind = np.array(column.to_list(), dtype=object), "O"
-    if kind in "mM":
+        return Cells(column, None, ROUNDOFF * (column[:64].rounded().any() or column.rounded().any()))
+    values, masked = as_array(column, name), None
+    if type(values) is not np.ndarray:
+        values, masked = np.asarray(values), np.ma.getmaskarray(values) if np.ma.is_masked(values) else None
+    if (kind := values.dtype.kind) in "mM":
         raise FitError(f"{name} holds dates or durations.{_DATE_ADVICE}")
     if kind in "iub":
         return Cells(values, masked, 0.0)
@@ -79,12 +83,34 @@ def read(column: Column, name: str) -> Cells:
     return _from_objects(values, masked, name)
 
 
+def as_array(column: Column, name: str) -> np.ndarray:
+    """Return a plain or masked array with the very values that were given."""
+    if not hasattr(column, "__array__"):
+        return _from_python(column, name)
+    if isinstance(column, np.ndarray | np.generic):
+        return column if hasattr(column, "recordmask") else np.asarray(column)  # type: ignore[return-value]
+    # Data frames hand over integers as floats, beside a null or a column of floats, which rounds the large ones.
+    kinds: Any = next((getattr(column, key) for key in _TYPE_NAMES if hasattr(type(column), key)), None)
+    if isinstance(kinds, np.dtype):
+        return np.asarray(column)
+    kinds = repr(kinds.tolist() if hasattr(kinds, "tolist") else kinds).lower()
+    if "int128" not in kinds:
+        values = np.asarray(column)
+        if "int" not in kinds or values.dtype.kind != "f":
+            return values
+        if _modest(values):
+            return values if "float" in kinds else values.astype(FLOAT, copy=False)  # short ones come as float32
+    if not (method := next((key for key in _LISTERS if hasattr(type(column), key)), None)):
+        return np.asarray(column.astype(object))
+    return np.array([list(v.values()) if type(v) is dict else v for v in getattr(column, method)()], dtype=object)
+
+
 def read_flat(columns: Iterable[Column], names: tuple[str, ...]) -> list[Cells]:
     """Read one-dimensional columns of equal length. An n×1 column counts as one-dimensional."""
     table = list(map(read, columns, names))
     if len(shapes := {cells.values.shape for cells in table}) == 1 and len(shapes.pop()) == 1:
         return table
-    for place, (name, (values, _, _)) in enumerate(zip(names, table, strict=True)):
+    for place, (name, (values, *_)) in enumerate(zip(names, table, strict=True)):
         if values.shape[1:] == (1,):
             table[place] = table[place].mapped(lambda array: array[:, 0])
         elif len(values.shape) != 1:
@@ -117,12 +143,8 @@ def floats(values: Any) -> np.ndarray:
         return values.floats()
     if values.dtype == object:
         return np.array([v if isinstance(v, float) else nearest(*v.as_integer_ratio()) for v in values.tolist()], FLOAT)
-    return np.ascontiguousarray(values, FLOAT)
-
-
-def were_integers(series: Any, values: np.ndarray) -> bool:
-    """Data frames hand over integers with nulls as floats, which rounds the large ones."""
-    return "int" in str(getattr(series, "dtype", "")).lower() and not _modest(values)
+    # A view of one value passes for contiguous whatever its stride, and NumPy picks its loop for exp by the stride.
+    return np.ascontiguousarray(values, FLOAT) if len(values) > 1 else np.array(values.tolist(), FLOAT)
 
 
 def _from_python(column: Any, name: str) -> np.ndarray:
@@ -139,8 +161,10 @@ def _from_python(column: Any, name: str) -> np.ndarray:
         values = np.array(items)
         if int not in types or values.dtype.kind == "i" or values.dtype.kind == "f" and _modest(values):
             return values
-    elif all(issubclass(kind, list | tuple | np.ndarray) for kind in types) and getattr(items[0], "shape", None) != ():
-        rows = [item if isinstance(item, np.ndarray) else _from_python(item, name) for item in items]
+    elif all(hasattr(kind, "__len__") and not issubclass(kind, str | bytes) for kind in types) and all(
+        getattr(item, "shape", None) != () for item in items
+    ):
+        rows = [as_array(item, name) for item in items]
         if len({row.shape for row in rows}) > 1:
             raise FitError(f"The rows of {name} have unequal lengths. For fits of unequal sizes, use fit_groups.")
         if len({row.dtype for row in rows}) > 1:
@@ -155,18 +179,18 @@ def _modest(values: np.ndarray) -> bool:
 
 def _from_objects(values: np.ndarray, masked: np.ndarray | None, name: str) -> Cells:
     hidden = np.zeros(values.shape, bool) if masked is None else masked.copy()
-    numbers, roundoff = np.zeros(values.size, dtype=object), 0.0
+    numbers, own = np.zeros(values.size, dtype=object), np.zeros(values.size)
     for row, (cell, skip) in enumerate(zip(values.flat, hidden.reshape(-1).tolist(), strict=True)):
         if skip or type(cell).__name__ == "MaskedConstant":
             hidden.flat[row] = True
             continue
         try:
-            numbers[row], error = _number(cell)
+            numbers[row], own[row] = _number(cell)
         except FitError as cause:
             found = f"{name} is {str(cell)[:40]!r}"
             raise (FitError(found, row, str(cause)) if values.ndim else FitError(f"{found}{cause}")) from None
-        roundoff = max(roundoff, error)
-    return Cells(numbers.reshape(values.shape), hidden if hidden.any() else None, roundoff)
+    roundoff, masked = float(own.max(initial=0)), hidden if hidden.any() else None
+    return Cells(numbers.reshape(values.shape), masked, roundoff, own.reshape(values.shape) if roundoff else None)
 
 
 def _number(cell: Any) -> tuple[int | float | Fraction, float]:

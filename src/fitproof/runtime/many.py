@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -28,7 +28,7 @@ Chunk = tuple[Any, np.ndarray, np.ndarray, Callable[[int], str]]
 
 def fit_many(problem: Problem, columns: Sequence[Column], axis: int, omit: bool) -> Fits:
     names = problem.tables.variables
-    table = [_as_array(cells) for cells in map(read, columns, names)]
+    table = [_as_objects(cells) for cells in map(read, columns, names)]
     depth = max(cells.values.ndim for cells in table)
     if not isinstance(axis, int | np.integer) or not -depth <= axis < depth:
         raise FitError(f"There is no axis {axis!r} in inputs of {depth} dimensions.")
@@ -96,10 +96,25 @@ def fit_rolling(problem: Problem, columns: Sequence[Column], window: int, omit: 
     return _solve(problem, table, omit, chunk, cuts, rows, [rows], unfilled=window - 1)
 
 
-def _as_array(cells: Cells) -> Cells:
+def _as_objects(cells: Cells) -> Cells:
     if isinstance(cells.values, Decimals):
         return cells._replace(values=np.array(cells.values.fractions(), dtype=object))
     return cells
+
+
+def _finer_roundoffs(
+    table: list[Cells], index: Any, starts: np.ndarray, ends: np.ndarray
+) -> Iterator[tuple[Sequence[float], np.ndarray]]:
+    """Yield each set of roundoffs, other than the columns', that some of these ranges have, and which do."""
+    whole = [cells.roundoff for cells in table]
+    of_ranges = np.tile(whole, (len(starts), 1))
+    for column, cells in enumerate(table):
+        if (of_rows := cells.roundoffs(index)) is not None:
+            for level in np.unique(of_rows):  # rising, so that the largest in a range stays
+                before = np.concatenate([[0], np.cumsum(of_rows == level)])
+                of_ranges[before[starts] < before[ends], column] = level
+    for own in set(map(tuple, of_ranges[(of_ranges != whole).any(axis=1)].tolist())):
+        yield own, (of_ranges == own).all(axis=1)
 
 
 def _solve(
@@ -125,7 +140,7 @@ def _solve(
             columns, kept, spoilt, _ = screen(problem, [cells.take(index) for cells in table], omit)
         except FitError as error:
             raise error.about(name(error.row or 0)) from None
-        wanted = np.arange(fits.start, fits.stop) >= unfilled
+        wanted, given = np.arange(fits.start, fits.stop) >= unfilled, (starts, ends)
         if spoilt is not None:
             before = np.concatenate([[0], np.cumsum(spoilt)])
             wanted &= before[starts] == before[ends]
@@ -134,6 +149,12 @@ def _solve(
             starts, ends = before[starts], before[ends]
         n[fits] = ends - starts
         values[:, fits], ok[fits] = solve_ranges(problem, roundoffs, columns, starts, np.where(wanted, ends, starts))
+        # Where only some values of a column are rounded, they must not get a fit refused that holds none of them.
+        if len(refused := np.flatnonzero(wanted & ~ok[fits])):
+            for own, which in _finer_roundoffs(table, index, given[0][refused], given[1][refused]):
+                some, own = refused[which], problem.roundoffs(own)
+                again = solve_ranges(problem, own, columns, starts[some], ends[some])
+                values[:, fits.start + some], ok[fits.start + some] = again
 
     chunks = list(map(slice, cuts, cuts[1:]))
     acceleration.run(work, chunks) if kernels else list(map(work, chunks))

@@ -112,8 +112,10 @@ class Curve:
 
     def _bind(self, needed: Sequence[str], columns: Sequence[Any], named: Mapping[str, Any]) -> dict[str, Cells]:
         variables, original = self.tables.variables, {safe: name for name, safe in self.tables.spellings.items()}
-        order = [*needed, *(name for name in variables if name not in needed and self.tables.weight and needed)]
-        given = dict(zip(order or variables, columns, strict=False))
+        if len(columns) == 1 and not named:
+            columns, named = _unpacked(columns[0], needed)
+        as_to_fit = self.tables.weight and len(columns) == len(variables)  # the weights are then passed over
+        given = dict(zip(variables if as_to_fit or not needed else needed, columns, strict=False))
         given |= {name if name in variables else original.get(name, name): value for name, value in named.items()}
         if len(given) < len(columns) + len(named) or not set(needed) <= given.keys() <= set(variables):
             raise FitError(
@@ -123,6 +125,15 @@ class Curve:
         if any(len(cells.values.shape) == 1 for cells in table.values()):  # beside 1-D inputs, n×1 is 1-D too
             table = {k: _flat(c, c.values.shape) if c.values.shape[1:] == (1,) else c for k, c in table.items()}
         return table
+
+
+def _unpacked(data: Any, needed: Sequence[str]) -> tuple[Sequence[Any], Mapping[str, Any]]:
+    """Take a dict or a data frame as columns by name. A frame of one column may have any header."""
+    if isinstance(data, Mapping):
+        return (), {name: data[name] for name in needed if name in data}
+    if hasattr(type(data), "columns") and data.shape[1] > 1:
+        return (), {name: data[name] for name in needed if name in getattr(data, "column_names", data.columns)}
+    return (data,), {}
 
 
 def _flat(cells: Cells, shape: tuple[int, ...]) -> Cells:

@@ -73,7 +73,8 @@ class Problem:
         self.tables, self.constants = tables, constants
         self.size = len(tables.params)
         self.known = dict(zip(tables.constants, constants, strict=True))
-        self.floats = {name: np.array([nearest(*value.as_integer_ratio())]) for name, value in self.known.items()}
+        # Scalars: with an array of one as exponent, NumPy's power would round a block of one row differently.
+        self.floats = {name: np.float64(nearest(*value.as_integer_ratio())) for name, value in self.known.items()}
         for text, factor in tables.factors.items():
             if not set(factor.needs) & set(tables.variables):
                 self.known[text] = self._scalar(text, factor)

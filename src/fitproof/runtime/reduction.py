@@ -28,7 +28,7 @@ def _range_total(problem: Problem, table: Sequence[Cells], omit: bool, start: in
     tables, plan, kernels = problem.tables, problem.tables.plan, acceleration.kernels()
     # Where the variables are the columns, try them as they are: the sums notice a value that is not finite.
     if tables.weight is None and tables.columns == tables.variables:
-        columns = [v[start:stop] for v, masked, _ in table if masked is None and getattr(v, "dtype", 0) in _SUMMABLE]
+        columns = [v[start:stop] for v, masked, _, _ in table if masked is None and getattr(v, "dtype", 0) in _SUMMABLE]
         if len(columns) == len(table):
             found = kernels and kernels.exact_sums(plan, columns)
             if found := found or stop - start <= block_rows(plan) and block_sums(plan, columns):

@@ -47,7 +47,7 @@ def summary(fit: "Fit", solution: Solution) -> str:
 def _coefficients(fit: "Fit", solution: Solution) -> tuple[dict[str, str], bool]:
     """Spell the parameters as floats or, where those would move the curve, with as many digits as it takes."""
     if any(isinstance(value, Fraction) for value in fit):
-        return {name: _fraction(value) for name, value in fit.params.items()}, False
+        return {name: fraction(value) for name, value in fit.params.items()}, False
     form, scale, (_, _, squares), _ = solution.system
     exact = [Fraction(param.top, param.bottom) for param in solution.params]
     size, rss = Fraction(squares, scale), Fraction(solution.rss.top, solution.rss.bottom)
@@ -63,14 +63,14 @@ def _coefficients(fit: "Fit", solution: Solution) -> tuple[dict[str, str], bool]
     return dict(zip(fit.params, texts, strict=True)), digits > 18
 
 
-def _fraction(value: Fraction) -> str:
+def fraction(value: Fraction) -> str:
     """Unlike `str`, Decimal prints an integer of any length."""
     return f"{Decimal(value.numerator)}" + f"/{Decimal(value.denominator)}" * (value.denominator > 1)
 
 
 def _constant(value: Fraction) -> str:
     short = abs(value) < 1e300 and value.denominator > 1 and value in (float(value), Fraction(repr(float(value))))
-    return repr(float(value)) if short else _fraction(value)
+    return repr(float(value)) if short else fraction(value)
 
 
 def _number(value: float, digits: int) -> str:

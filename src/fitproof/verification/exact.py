@@ -41,12 +41,14 @@ def solve(
     for index, cells in enumerate(zip(*(columns[name] for name in model.variables), strict=True)):
         if any(cell is np.ma.masked for cell in cells):
             continue
-        row = known | {v: rational(c, f"{v} in row {index}") for v, c in zip(model.variables, cells, strict=True)}
+        given = {v: (cell, f"{v} in row {index}") for v, cell in zip(model.variables, cells, strict=True)}
+        row = known | {v: rational(*given[v]) for v in (model.weight or ONE).names if v in given}
         if model.sigma and evaluate(model, model.sigma, row) <= 0:
             raise Unsolvable(f"sigma is not positive in row {index}.")
         if (weight := evaluate(model, model.weight or ONE, row)) < 0:
             raise Unsolvable(f"The weight is negative in row {index}.")
-        if weight:
+        if weight:  # else the row is no part of the data, whatever it holds
+            row |= {v: rational(*cell) for v, cell in given.items()}
             design.append([evaluate(model, term, row) for term in model.terms.values()])
             weighted.append([weight * entry for entry in design[-1]])
             target.append([evaluate(model, model.target, row)])
