@@ -172,3 +172,16 @@ def test_list(capsys):
     assert main(["list"]) == 0
     names = {line.split()[0] for line in capsys.readouterr().out.splitlines() if line}
     assert names >= {*CATALOGUE, "poly0", "linear1", *(f"example:{name}" for name in EXAMPLES)}
+
+
+@pytest.mark.parametrize("command", [["derive", "exponential"], ["audit", "exponential", "statistics:correlation"]])
+def test_other_commands_read_data_as_fit_does(command, capsys, tmp_path):
+    (path := tmp_path / "gaps.csv").write_text("x,y\n1,2\n2,\n3,-4\n")
+    for options, message in [
+        (["--data", path], "--skip-missing leaves out"),
+        (["--data", path, "--skip-missing"], f"line 4 of {path}"),
+        (["--data", path, "--penalty", "k*a**2", "--constants", "k"], "--set k=2"),
+        (["--column", "x=1"], "--data FILE"),
+    ]:
+        assert main([*command, *map(str, options)]) == 2
+        assert message in capsys.readouterr().err

@@ -9,10 +9,9 @@ import pytest
 
 from fitproof.cli import main
 from fitproof.cli.status import exiting
-
-
-class CheckFailed(ValueError):
-    exit_status = 1
+from fitproof.model.errors import UsageError
+from fitproof.project.file import located
+from fitproof.verification.steps import CheckError
 
 
 def fitproof(*arguments, python=(), **options):
@@ -23,8 +22,8 @@ def fitproof(*arguments, python=(), **options):
 @pytest.mark.parametrize(
     ("error", "status", "line"),
     [
-        (ValueError("[red]Bad[/red]."), 2, "[red]Bad[/red]."),
-        (CheckFailed("Refuted."), 1, "Refuted."),
+        (UsageError("[red]Bad[/red]."), 2, "[red]Bad[/red]."),
+        (CheckError("Refuted."), 1, "Refuted."),
         (OSError(errno.EROFS, "Read-only file system", "out"), 2, "Cannot use out: the file system is read-only."),
         (PermissionError(errno.EACCES, "Permission denied", "out"), 2, "Cannot use out: permission denied."),
         (KeyboardInterrupt(), 130, "Interrupted."),
@@ -39,10 +38,11 @@ def test_errors(capsys, error, status, line):
     assert (stop.value.code, capsys.readouterr().err) == (status, line + "\n")
 
 
-def test_a_fault_of_ours_is_not_taken_for_a_refuted_claim(capsys):
+@pytest.mark.parametrize("fault", [lambda: [][0], lambda: int("x"), located("a file")(lambda: int("x"))])
+def test_a_fault_of_ours_is_taken_neither_for_a_refuted_claim_nor_for_bad_input(capsys, fault):
     with pytest.raises(SystemExit) as stop:
-        exiting(lambda: [][0])()
-    assert stop.value.code == 70 and "IndexError" in capsys.readouterr().err
+        exiting(fault)()
+    assert stop.value.code == 70 and "Traceback" in capsys.readouterr().err
 
 
 def test_a_wrong_option_is_bad_input(capsys):

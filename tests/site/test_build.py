@@ -72,6 +72,8 @@ def test_a_stored_file_still_builds(run):
         ("[models.m]\nequation = y", 2, "line 2"),
         ("x = " + "[" * 5000, 2, "nested too deeply"),
         (MEAN.encode() + 'title = "人数"'.encode("shift_jis"), 2, "UTF-8"),
+        (LINE + 'let = "q = 1"', 2, "only to claims"),
+        ('[models.m]\nequation = "F = m*a"', 2, "--params is the key params"),
         (LINE + "claims = [1]", 2, "claims must be a list of equations"),
         (LINE + "data = { x = [true], y = [1] }", 2, "data must be"),
         (LINE + "data = { x = [1, 2], y = [1, nan] }", 2, "row 1"),
@@ -79,6 +81,7 @@ def test_a_stored_file_still_builds(run):
         (LINE + "data = { x = [1, 2] }", 2, "no column 'y'"),
         (LINE + "data = { x = [1, 1], y = [1, 2] }", 2, "Cannot fit"),
         (LINE + 'data = "absent.csv"', 2, "absent.csv"),
+        (LINE + 'data = "\\u0000"', 2, "cannot name a file"),
         (LINE + 'data = "-"', 2, "no such file"),
         (LINE + DATA + 'sheet = "A"', 2, "how to read a file"),
         ('[models.m]\nequation = "ridge_line"\n' + DATA, 2, "set = { lam = 2 }"),
@@ -115,6 +118,14 @@ def test_the_catalogue(run):
 def test_a_claim_keeps_its_conditions(build):
     assert build(LINE + 'claims = ["a = corr(x, y)*std(y)/std(x)"]')[0] == 0
     assert re.search(r"\(where .*y.* ≠ 0\)", Path("out/site/models/m.html").read_text("utf-8"))
+
+
+def test_a_page_shows_what_its_claims_assume(build):
+    keys = 'claims = "a = Sxy/sum(x**2)"\nlet = ["Sxy = sum(x*y)"]\n'
+    assert build(LINE + keys)[0] == 1
+    assert build(LINE + keys + 'assume = "mean(x) = 0"')[0] == 0
+    page = Path("out/site/models/m.html").read_text("utf-8")
+    assert "let Sxy = sum(x*y)" in page and "a = Sxy/sum(x**2)   (where mean(x) = 0" in page
 
 
 def test_rebuilding(build):

@@ -158,7 +158,7 @@ REFUSED = {
     "infinity": (CLEAN.replace("80", "inf"), "not a finite number"),
     "huge exponent": (CLEAN.replace("80", "1e1001"), "past the limit"),
     "many digits": (CLEAN.replace("80", "1" * 1001), "past the limit"),
-    "control characters": (CLEAN.replace("80", "\x1b[31m"), r"'\\x1b\[31m'"),
+    "control characters": (CLEAN.replace("80", "\x1b[31m") + rows("{x},{y}") * 3, r"'\\x1b\[31m'"),
     "dates": ("x,y\n2024-01-05,1\n", "is a date.*--time-unit"),
     "day or month": ("x,y\n01/02/2024,1\n", "which part is the day"),
     "binary": (bytes(range(256)) * 9, "neither a workbook nor text"),
@@ -170,6 +170,26 @@ REFUSED = {
 def test_refused(read, content, message):
     with pytest.raises(TableError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+@pytest.mark.parametrize("header", ["Temperatur (°C)", "Größe", "Maß", "Año", "Preis (€)", "µg/l", "Ø (mm)", "Ü"])
+def test_western_headers_are_found(read, header, encoding):
+    content = (f"x;{header}\n" + rows("{x},0;{y}")).encode(encoding)
+    assert read(content, columns={"y": header})[0] == [X, Y]
+
+
+def test_unlabelled_totals_and_means_are_given_away_by_a_blank(read):
+    table = "name,x,y\na,1,2\nb,2,4\nc,3,9\n"
+    for foot, fates in {",2,5\n": ["mean"], ",6,15\n,2,5\n": ["total", "mean"]}.items():
+        columns, notes = read(table + foot)
+        assert columns == [[1, 2, 3], [2, 4, 9]] and all(f"as a {fate}" in notes for fate in fates)
+    assert read(table + "d,2,5\n") == ([[1, 2, 3, 2], [2, 4, 9, 5]], "")
+
+
+def test_tabs_that_line_columns_up_do_not_shift_a_row(read):
+    with pytest.raises(TableError, match="line 3 has 4 cells"):
+        read("name\t\tx\ty\tz\na\t\t1\t2\t3\nlongername\t4\t5\t6\n")
 
 
 def test_typographic_minus_signs_do_not_mislead_the_choice_of_encoding(read):

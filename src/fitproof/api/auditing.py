@@ -12,6 +12,7 @@ import numpy as np
 
 from fitproof.api.fitting import solve_exact, solver_for
 from fitproof.model import Model, as_model
+from fitproof.model.errors import UsageError
 from fitproof.runtime import FitError
 from fitproof.verification.audit import Report, score
 from fitproof.verification.audit_data import DataSet, Workshop
@@ -48,9 +49,9 @@ def audit(
     """
     model = as_model(model)
     if not callable(function):
-        raise ValueError(f"audit needs a function to call, not {type(function).__name__}.")
+        raise UsageError(f"audit needs a function to call, not {type(function).__name__}.")
     if data is None and columns:
-        raise ValueError("columns names the columns of data, but no data was given.")
+        raise UsageError("columns names the columns of data, but no data was given.")
     own, given = model.select(dict.fromkeys(model.variables) if data is None else data, columns, constants)
     values = {name: _float(rational(value, name), name) for name, value in given.items()}
     solver = solver_for(model)
@@ -89,18 +90,18 @@ def load_function(target: str) -> Callable[..., Any]:
     """Import `module:function` or `file.py:function`, as Python would from the current folder."""
     source, _, name = target.rpartition(":")
     if not source or not name:
-        raise ValueError(f"Name the function as MODULE:FUNCTION, such as myfit:fit_line, not as {target!r}.")
+        raise UsageError(f"Name the function as MODULE:FUNCTION, such as myfit:fit_line, not as {target!r}.")
     folder, module = os.path.split(source[:-3]) if source.endswith(".py") else ("", source)
     sys.path.insert(0, os.path.abspath(folder))
     try:
         loaded = importlib.import_module(module)
     except (Exception, SystemExit) as error:
-        raise ValueError(f"Cannot import {source}: {type(error).__name__}: {error}") from None
+        raise UsageError(f"Cannot import {source}: {type(error).__name__}: {error}") from None
     try:
         function = reduce(getattr, name.split("."), loaded)
     except AttributeError:
         there = [key for key, value in vars(loaded).items() if callable(value) and not key.startswith("_")]
-        raise ValueError(f"{source} has no function {name}. It has {', '.join(there[:20]) or 'none'}.") from None
+        raise UsageError(f"{source} has no function {name}. It has {', '.join(there[:20]) or 'none'}.") from None
     if not callable(function):
-        raise ValueError(f"{target} is no function, but {type(function).__name__}.")
+        raise UsageError(f"{target} is no function, but {type(function).__name__}.")
     return function

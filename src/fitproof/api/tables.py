@@ -12,6 +12,7 @@ import numpy as np
 
 from fitproof.api.fitting import solve_exact, solver_for
 from fitproof.model import Model
+from fitproof.model.errors import UsageError
 from fitproof.runtime import Fit, FitError, Sums
 from fitproof.tables import Chunk, Table, TableOptions, open_table
 from fitproof.tables.options import shown
@@ -63,8 +64,6 @@ def fit_table(
     progress: Callable[[int, float | None], None] = lambda rows, share: None,
 ) -> TableFit:
     """Fit each group of a table. Rows stay in memory only with `keep`, or for `exact` on a model with factors."""
-    for name in (name for name in model.constants if name not in constants):
-        raise FitError(f"The constant {name} has no value. Give one, as in --set {name}=2.")
     inputs = [name for name in model.variables if name in model.right.names]
     for point in (point for point in predict if point.keys() != set(inputs)):
         example = ",".join(f"{name}=12" for name in inputs)
@@ -76,10 +75,8 @@ def fit_table(
     with open_table(source, model.variables, options) as table:
         sums = solver_for(model).sums
         for group, rows in _parts(table, progress):
-            try:
+            with table.naming_lines(rows):
                 part = sums(*rows.columns.values(), **constants)
-            except FitError as error:
-                raise error.about(f"line {rows.lines[error.row or 0]} of {table.name}") from None
             totals[group] = totals[group] + part if group in totals else part
             if keep or by_reference:
                 kept.setdefault(group, []).append(rows)
@@ -93,7 +90,7 @@ def fit_table(
                 raise FitError("Every row has a missing value.")
             result.fit = fit = totals[group].fit(exact=exact and not by_reference)
         except FitError as error:
-            result.error = str(error)
+            result.error = str(error).replace("pass exact=True", "give --exact")
             continue
         if by_reference and result.rows:
             result.exact = solve_exact(model, {**result.rows.columns, **constants})
@@ -140,7 +137,7 @@ def save_plots(result: TableFit, path: Path, dpi: int, note: Callable[[str], Non
 
     fits = {label: (group.fit, group.rows) for label, group in result.groups.items() if group.fit and group.rows}
     if len(fits) > _MOST_PLOTS:
-        raise ValueError(f"--plot draws one file for each group, up to {_MOST_PLOTS}, and there are {len(fits):,}.")
+        raise UsageError(f"--plot draws one file for each group, up to {_MOST_PLOTS}, and there are {len(fits):,}.")
     stems: set[str] = set()
     for label, (fit, rows) in fits.items():
         stem = path.stem + ("-" + re.sub(r"[^\w.-]+", "_", label)[:50] if label else "")

@@ -1,8 +1,8 @@
 """The command line: arguments in, text out.
 
 A command is the function `NAME` in the module `fitproof.cli.NAME`. Its docstring is its help, an argument annotated
-with `ModelOptions` or `DataOptions` brings in that whole group, and it returns its exit status (None for 0) or lets a
-`ValueError` rise. It imports what it needs in its body, because `--help` loads every command.
+with `ModelOptions` or `DataOptions` brings in that whole group, and it returns its exit status (None for 0) or lets an
+error of ours rise. It imports what it needs in its body, because `--help` loads every command.
 """
 
 import io

@@ -1,10 +1,10 @@
 """`fitproof audit`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument
 
-from fitproof.cli.options import DataFile, DataOptions, Json, ModelOptions, option
+from fitproof.cli.options import DataFile, DataOptions, Json, ModelOptions, option, refuse
 from fitproof.cli.status import FAILED, FINE
 
 
@@ -18,9 +18,9 @@ def audit(
     ] = None,
     as_json: Json = False,
 ) -> int:
-    """Count the correct digits of your own fitting function, on easy and hard data.
+    """Count the correct digits of your own fitting function.
 
-    The function takes one float64 array for each variable, and returns the parameters in order.
+    It is run on easy and hard data. It takes one float64 array for each variable, and returns the parameters in order.
     """
     import json
     import sys
@@ -29,14 +29,12 @@ def audit(
     from fitproof.api import auditing
 
     if min_digits is not None and not 0 <= min_digits <= 16:
-        raise ValueError(f"--min-digits must be from 0 to 16, not {min_digits:g}.")
+        refuse(f"--min-digits must be from 0 to 16, not {min_digits:g}.")
     built = model.build(table)
-    if missing := [name for name in built.constants if name not in table.constants]:
-        raise ValueError(f"Give a value for the constant {missing[0]}, as in --set {missing[0]}=2.")
-    own = table.read(data, built) if data else None
-    constants: dict[str, Any] = table.constants
-    with redirect_stdout(sys.stderr):  # what the function prints is no part of the report
-        report = auditing.audit(built, auditing.load_function(function), own, **({} if own else constants))
+    # What the function prints is no part of the report.
+    with table.reading(data, built) as (own, _), redirect_stdout(sys.stderr):
+        constants = {} if own else table.constants_for("", built)
+        report = auditing.audit(built, auditing.load_function(function), own, **constants)
     short = [row.name for row in report.rows if row.digits < (min_digits or 0)]
     if as_json:
         print(json.dumps(report.as_dict() | {"min_digits": min_digits, "passed": not short}, indent=2))

@@ -29,14 +29,14 @@ def derive(
     if out:
         handout.refuse_unfit(out, data)
     derivation = deriving.derive(model.build(options))
-    given = options.read(data, derivation.model) if data else None
-    content = derivation.content(given, None, title, {})
-    content["labels"] = {name: header for name, header in options.table().columns.items() if not header.isdecimal()}
-    if not out:
-        print(page.text(derivation, **content), end="")
-        return
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-        written = handout.write(derivation, content, out)
+    with options.reading(data, derivation.model) as (given, labels):
+        content = derivation.content(given, None, title, {})
+        content["labels"] = labels
+        if not out:
+            print(page.text(derivation, **content), end="")
+            return
+        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+            written = handout.write(derivation, content, out)
     for text in dict.fromkeys(str(warning.message) for warning in caught):
         note(text)
     print(f"Wrote {', '.join(map(str, written))}: {derivation.model}")

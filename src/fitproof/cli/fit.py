@@ -19,7 +19,6 @@ def fit(
     model: ModelOptions,
     file: Annotated[str, Argument(metavar="FILE", help=FILE_HELP)],
     data: DataOptions,
-    skip_missing: Annotated[bool, Option("--skip-missing", help="Leave out rows with a missing value.")] = False,
     by: Annotated[str | None, option("--by", "COLUMN", "Fit the rows of each value of this column apart.")] = None,
     predict: Annotated[
         list[str] | None, option("--predict", "NAME=VALUE", "Estimate at a new point: x=12, or x=1,y=2. Repeatable.")
@@ -43,7 +42,7 @@ def fit(
         result = tables.fit_table(
             built,
             file,
-            data.table(skip_missing=skip_missing, by=by),
+            data.table(by),
             data.constants_for(file, built),
             exact=exact,
             predict=_points(predict or []),

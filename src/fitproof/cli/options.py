@@ -4,9 +4,10 @@ import dataclasses
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 from typer import Argument, Option
 
@@ -44,30 +45,42 @@ class DataOptions:
         option("--time-unit", "UNIT", "Count dates in milliseconds, seconds, minutes, hours, days, weeks or years."),
     ] = None
     origin: Annotated[str | None, option("--origin", "DATE", "The date that counts as 0. Default: 1970-01-01.")] = None
+    skip_missing: Annotated[bool, Option("--skip-missing", help="Leave out rows with a missing value.")] = False
 
     @property
     def constants(self) -> dict[str, str]:
         """The values of `--set`, as the text that was typed."""
         return pairs("--set", self.values)
 
-    def table(self, **more: Any) -> "TableOptions":
+    def table(self, by: str | None = None) -> "TableOptions":
         """Return these options as the table reader takes them."""
         from fitproof.tables import TableOptions
 
-        columns = pairs("--column", self.column)
-        return TableOptions(columns, self.sheet, self.encoding, self.decimal, self.time_unit, self.origin, **more)
+        reading = self.sheet, self.encoding, self.decimal, self.time_unit, self.origin, self.skip_missing
+        return TableOptions(pairs("--column", self.column), *reading, by)
 
     def constants_for(self, source: str, model: "Model") -> dict[str, Any]:
         """The values of `--set`, and for the model's other constants those that come with an example."""
         from fitproof.tables import example_constants
 
-        return {k: value for k, value in example_constants(source).items() if k in model.constants} | self.constants
+        values = example_constants(source) | self.constants
+        for name in (name for name in model.constants if name not in values):
+            refuse(f"The constant {name} has no value. Give one, as in --set {name}=2.")
+        return {name: values[name] for name in model.constants}
 
-    def read(self, source: str, model: "Model") -> dict[str, Any]:
-        """Return the model's columns and constants as one data dict. The reader's notes go to standard error."""
-        from fitproof.tables import read_columns
+    @contextmanager
+    def reading(self, source: str | None, model: "Model") -> Iterator[tuple[dict[str, Any] | None, dict[str, str]]]:
+        """Give the columns and constants of `--data` as one dict, and the labels. Notes go to standard error."""
+        from fitproof.tables import TableOptions, whole_table
 
-        return read_columns(source, model.variables, self.table(), note=note) | self.constants_for(source, model)
+        if source is None:
+            if self.table() != TableOptions():
+                refuse("An option says how to read a table, but there is none. Name it with --data FILE.")
+            yield None, {}
+            return
+        constants = self.constants_for(source, model)
+        with whole_table(source, model.variables, self.table(), note) as (columns, labels):
+            yield columns | constants, labels
 
 
 @dataclass(frozen=True)
@@ -112,10 +125,17 @@ def pairs(flag: str, items: Iterable[str] | None) -> dict[str, str]:
     for item in items or ():
         name, _, value = (part.strip() for part in item.partition("="))
         if not name or not value:
-            raise ValueError(f"{flag} takes NAME=VALUE, not {item!r}.")
+            refuse(f"{flag} takes NAME=VALUE, not {item!r}.")
         if found.setdefault(name, value) != value:
-            raise ValueError(f"{flag} gives {name} twice, as {found[name]!r} and as {value!r}. Keep one.")
+            refuse(f"{flag} gives {name} twice, as {found[name]!r} and as {value!r}. Keep one.")
     return found
+
+
+def refuse(message: str) -> NoReturn:
+    """Stop with a message about the arguments."""
+    from fitproof.model.errors import UsageError
+
+    raise UsageError(message)
 
 
 def note(text: str) -> None:

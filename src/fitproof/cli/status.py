@@ -24,7 +24,7 @@ _CAUSES = {
 def exiting(command: Callable[..., int | None]) -> Callable[..., NoReturn]:
     """Make `command` end the process with the status that it returns, or with that of its error.
 
-    A `ValueError` is bad input, unless it has an `exit_status` of its own, as a failed check does.
+    An error of ours is bad input, unless it has an `exit_status` of its own, as a failed check does.
     """
 
     @functools.wraps(command, updated=())
@@ -34,8 +34,6 @@ def exiting(command: Callable[..., int | None]) -> Callable[..., NoReturn]:
             sys.stdout.flush()  # so that a full disk shows here, and not while Python shuts down
         except typer.Exit as stop:
             status = stop.exit_code
-        except ValueError as error:
-            status = _report(str(error), getattr(error, "exit_status", BAD_INPUT))
         except OSError as error:
             cause = _CAUSES.get(error.errno or 0) or (error.strerror or str(error)).lower()
             place = error.filename2 or error.filename
@@ -44,10 +42,15 @@ def exiting(command: Callable[..., int | None]) -> Callable[..., NoReturn]:
             status = _report("Cannot finish: out of memory.", BAD_INPUT)
         except KeyboardInterrupt:
             status = _report("Interrupted.", INTERRUPTED)
-        except Exception:  # Python's own status, 1, would read as "refuted"
+        except Exception as error:
             import traceback
 
-            status = _report(f"{traceback.format_exc()}This is a fault in fitproof, not in your input.", BUG)
+            from fitproof.model.errors import is_ours
+
+            if is_ours(error):
+                status = _report(str(error), getattr(error, "exit_status", BAD_INPUT))
+            else:  # Python's own status, 1, would read as "refuted"
+                status = _report(f"{traceback.format_exc()}This is a fault in fitproof, not in your input.", BUG)
         sys.exit(status)
 
     return run

@@ -19,7 +19,7 @@ def verify(
     ] = None,
     as_json: Json = False,
 ) -> int:
-    """Prove claims about the best fit, or refute them with a small data set.
+    """Prove claims about the best fit, or find a counterexample.
 
     Exits with 0 if all are proved, 1 if any is refuted, and otherwise 3. Put -- before a claim that starts with a
     minus sign.

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from fitproof.model import CATALOGUE, Model, as_model
+from fitproof.model.errors import MAX_DIGITS, MAX_EXPONENT, is_ours
 from fitproof.model.examples import EXAMPLES, Example
 from fitproof.tables import TableOptions
 
@@ -36,6 +37,8 @@ class Entry:
     table: TableOptions = field(default_factory=TableOptions)
     constants: dict[str, Any] = field(default_factory=dict)
     claims: tuple[str, ...] = ()
+    assume: tuple[str, ...] = ()
+    let: tuple[str, ...] = ()
     expect: dict[str, str] = field(default_factory=dict)
     examples: tuple[Example, ...] = ()  # the catalogue's, in place of data
 
@@ -80,6 +83,8 @@ _KEYS = {
     "columns": ({str: (str, int)}, 'headers by variable, such as { x = "Load (kg)" }'),
     "set": ({str: _NUMBER}, "numbers by name, such as { lam = 2 }"),
     "claims": ((str, [str]), 'a list of equations, such as ["a = cov(x, y)/var(x)"]'),
+    "assume": ((str, [str]), 'a list of equations, such as ["mean(x) = 0"]'),
+    "let": ((str, [str]), 'a list of abbreviations, such as ["Sxy = n*cov(x, y)"]'),
     "expect": ({str: _NUMBER}, 'published values by name, such as { a = "9.04" }'),
     **_READER_KEYS,
 }
@@ -123,8 +128,11 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        keys = {"--column": "columns"} | {"--" + key.replace("_", "-"): key for key in _READER_KEYS}
-        hints = "".join(f"\nHere, {flag} is the key {key}." for flag, key in keys.items() if flag in str(error))
+        if not is_ours(error):
+            raise
+        keys = {"--column": "columns"} | {"--" + key.replace("_", "-"): key for key in ("params", *_READER_KEYS)}
+        advised = [(flag, key) for flag, key in keys.items() if flag in str(error)]
+        hints = "".join(f"\nHere, {flag} is the key {key}, which takes {_KEYS[key][1]}." for flag, key in advised)
         raise ProjectError(f"{place}: {error}{hints}", getattr(error, "exit_status", 2)) from error
 
 
@@ -135,8 +143,12 @@ def _parsed(text: str) -> dict[str, Any]:
         raise ProjectError(
             f"This is not valid TOML: {error}. Put quotes around text, and around keys that are not plain ASCII."
         ) from None
-    except (RecursionError, InvalidOperation):
-        raise ProjectError("This TOML is nested too deeply, or holds a number with too large an exponent.") from None
+    except RecursionError:
+        raise ProjectError("This TOML is nested too deeply.") from None
+    except (ValueError, InvalidOperation):  # from int and from Decimal
+        raise ProjectError(
+            f"A number is past the limit of {MAX_DIGITS:,} digits and an exponent of ±{MAX_EXPONENT:,}."
+        ) from None
 
 
 def _entry(keys: dict[str, Any], folder: Path) -> Entry:
@@ -149,11 +161,13 @@ def _entry(keys: dict[str, Any], folder: Path) -> Entry:
             raise ProjectError(f'{key} says how to read a file. Name one, as in data = "readings.csv".')
         if key in ("columns", "expect") and keys[key] and data is None:
             raise ProjectError(f'{key} needs data, such as data = "readings.csv".')
+        if key in ("assume", "let") and keys[key] and not keys.get("claims"):
+            raise ProjectError(f"{key} applies only to claims, and there are none.")
 
     options = {key: _text(keys[key]) for key in _MODEL_KEYS if key in keys}
     model = as_model(options.pop("equation"), **options | {"constants": _constants(keys)})
     reading = {key: _text(keys[key]) for key in _READER_KEYS if key in keys}
-    claims = keys.get("claims", ())
+    claims, assume, let = (_texts(keys.get(key, ())) for key in ("claims", "assume", "let"))
     if isinstance(data, str) and not data.startswith("example:"):
         data = folder / data if folder / data != Path("-") else Path("-").absolute()  # never standard input
     return Entry(
@@ -162,7 +176,9 @@ def _entry(keys: dict[str, Any], folder: Path) -> Entry:
         data,
         TableOptions(_text(keys.get("columns", {})), **reading),
         keys.get("set", {}),
-        (claims,) if isinstance(claims, str) else tuple(claims),
+        claims,
+        assume,
+        let,
         _text(keys.get("expect", {})),
     )
 
@@ -172,6 +188,10 @@ def _constants(keys: dict[str, Any]) -> list[str]:
     declared = keys.get("constants", [])
     names = declared.replace(",", " ").split() if isinstance(declared, str) else declared
     return [*names, *(name for name in keys.get("set", {}) if name not in names)]
+
+
+def _texts(value: str | list[str]) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value)
 
 
 def _text(value: Any) -> Any:

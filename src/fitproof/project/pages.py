@@ -16,8 +16,7 @@ from fitproof.project.file import Entry, Project, ProjectError
 from fitproof.rendering import page
 from fitproof.rendering.as_markdown import escaped
 from fitproof.rendering.figures import embed
-from fitproof.runtime import FitError
-from fitproof.tables import Chunk, open_table
+from fitproof.tables import whole_table
 
 STUDIES: dict[str, Callable[[], str]] = {"digits": studies_digits.page, "slips": studies_slips.page}
 
@@ -39,14 +38,8 @@ def model_page(derivation: Derivation, entry: Entry, note: Note, level: int = 1)
 
     if entry.data is None or isinstance(entry.data, dict):
         return render(entry.data, entry.table.columns, entry.table.columns)
-    with open_table(entry.data, entry.model.variables, entry.table) as table:
-        rows = Chunk.join(list(table))
-    for text in [f"read {table.description()}."] * table.guessed + [f"{table.name}: {n}" for n in table.notes()]:
-        note(text)
-    try:
-        return render(rows.columns, {}, table.labels)
-    except FitError as error:
-        raise error.about(f"line {rows.lines[error.row or 0]} of {table.name}") from None
+    with whole_table(entry.data, entry.model.variables, entry.table, note) as (columns, labels):
+        return render(columns, {}, labels)
 
 
 def index_page(project: Project, studies: Mapping[str, str]) -> str:
@@ -62,11 +55,12 @@ def index_page(project: Project, studies: Mapping[str, str]) -> str:
 
 
 def _proved(entry: Entry) -> list[str]:
-    """Return each claim with the conditions that it was proved under, or raise with all that were not proved."""
+    """Return the abbreviations, and each claim with what it was proved under, or raise with all that were not."""
     if not entry.claims:
         return []
-    verdict = verify(entry.model, entry.claims)
+    verdict = verify(entry.model, entry.claims, entry.assume, entry.let)
     if not verdict:
         failed = "\n\n".join(str(one) for one in verdict.verdicts if not one)
         raise ProjectError(f"Each claim must be proved.\n{failed}", 1 if verdict.status == "refuted" else 3)
-    return [one.claim + f"   (where {', '.join(one.conditions)})" * bool(one.conditions) for one in verdict.verdicts]
+    provisos = [(one.claim, ", ".join([*one.assumptions, *one.conditions])) for one in verdict.verdicts]
+    return [*(f"let {text}" for text in entry.let), *(claim + f"   (where {on})" * bool(on) for claim, on in provisos)]

@@ -12,7 +12,7 @@ from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
-from fitproof.project.file import located, read_block
+from fitproof.project.file import ProjectError, located, read_block
 from fitproof.rendering.assets import STYLESHEET, assets
 from fitproof.rendering.blocks import BlocksExtension
 
@@ -64,7 +64,7 @@ class FitproofPlugin(BasePlugin):
                 key = (text, level, self._follow(entry.data) if isinstance(entry.data, Path) else None)
                 known = self._pages.get(key) or self._earlier.get(key)
                 self._pages[key] = known or model_page(derive(entry.model), entry, log.info, level)
-        except ValueError as error:
+        except ProjectError as error:
             raise PluginError(str(error)) from error
         return self._pages[key]
 

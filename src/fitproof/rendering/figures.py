@@ -22,6 +22,8 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
+from fitproof.model.errors import UsageError
+
 # Each has a contrast of at least 3 to 1 with both a white and a dark page.
 COLOURS = ("#2b83d6", "#dd5f1b", "#1f9d6b", "#b565c9", "#a08a00", "#d9537a", "#808080")
 FORMATS = ("png", "svg", "pdf")
@@ -61,9 +63,9 @@ def set_plain_text(figure: Figure) -> str:
 def figure_format(path: str | PathLike[str], dpi: float = 150) -> str:
     """Return the format that `path` asks for, or refuse it or the resolution."""
     if (suffix := Path(path).suffix.lower()[1:]) not in FORMATS:
-        raise ValueError(f"Cannot tell how to save a plot as {path}. End the name in .png, .svg or .pdf.")
+        raise UsageError(f"Cannot tell how to save a plot as {path}. End the name in .png, .svg or .pdf.")
     if not MIN_DPI <= dpi <= MAX_DPI:
-        raise ValueError(f"The dpi of a plot must be from {MIN_DPI} to {MAX_DPI:,}, not {dpi}.")
+        raise UsageError(f"The dpi of a plot must be from {MIN_DPI} to {MAX_DPI:,}, not {dpi}.")
     return suffix
 
 

@@ -10,30 +10,31 @@ from markdown import Extension, Markdown
 from markdown.inlinepatterns import InlineProcessor
 from math_core import LatexError, LatexToMathML
 
+from fitproof.model.errors import UsageError
+
 _CONVERTER = LatexToMathML(fancy_error=False)
 
 # Escapes and code spans are matched only to be stepped over. The rules on spaces and digits keep "$5 or $6" text.
 _MATHS = r"""(?x)
     \\. | (?P<ticks>`++) .+? (?<!`)(?P=ticks)(?!`)
     | \$\$ (?P<display>(?:\\.|[^\\$])++) \$\$
-    | \$` (?P<quoted>[^`]++) `\$
-    | \$ (?!\s) (?P<inline>(?:\\.|[^\\$`])++) (?<!\s) \$ (?!\d)
+    | (?: \$` (?P<quoted>[^`]++) `\$ | \$ (?!\s) (?P<inline>(?:\\.|[^\\$`])++) (?<!\s) \$ (?!\d) ) (?P<stop>[.,;:]?)
 """
 
 
-def mathml(tex: str, display: bool = False) -> str:
-    """Return a formula as HTML, or raise a ValueError if it is not valid TeX."""
+def mathml(tex: str, display: bool = False, stop: str = "") -> str:
+    """Return a formula as HTML, or raise a ValueError if it is not valid TeX. A `stop` stays on its line."""
     try:
         formula = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
     except LatexError as error:
-        raise ValueError(f"Cannot typeset {tex.strip()[:200]}: {error}") from None
-    return f'<span class="fitproof-{"display" if display else "inline"}">{formula}</span>'
+        raise UsageError(f"Cannot typeset {tex.strip()[:200]}: {error}") from None
+    return f'<span class="fitproof-{"display" if display else "inline"}">{formula}{stop}</span>'
 
 
 class _Formulas(InlineProcessor):
     def handleMatch(self, m: re.Match[str], data: str) -> Any:
         if tex := m["display"] or m["quoted"] or m["inline"]:
-            return self.md.htmlStash.store(mathml(tex, display=bool(m["display"]))), m.start(), m.end()
+            return self.md.htmlStash.store(mathml(tex, bool(m["display"]), m["stop"] or "")), m.start(), m.end()
         return None, None, None
 
 

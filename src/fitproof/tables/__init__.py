@@ -5,7 +5,16 @@
 """
 
 from fitproof.tables.options import TableError, TableOptions
-from fitproof.tables.reader import Chunk, Table, open_table, read_columns
+from fitproof.tables.reader import Chunk, Table, open_table, read_columns, whole_table
 from fitproof.tables.sources import example_constants
 
-__all__ = ["Chunk", "Table", "TableError", "TableOptions", "example_constants", "open_table", "read_columns"]
+__all__ = [
+    "Chunk",
+    "Table",
+    "TableError",
+    "TableOptions",
+    "example_constants",
+    "open_table",
+    "read_columns",
+    "whole_table",
+]

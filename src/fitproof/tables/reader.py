@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from fitproof.runtime import Decimals
+from fitproof.runtime import Decimals, FitError
 from fitproof.tables.cells import DATE, MISSING, Cells
 from fitproof.tables.grid import SPACES, Grid, grids, unquoted
 from fitproof.tables.layout import GROUP, SEPARATORS, find_layout
@@ -111,6 +111,14 @@ class Table:
         remarks = {doubt: self.values.doubt, "no column holds dates, so --time-unit changes nothing.": unused}
         return self._all_notes() + [text for text, due in remarks.items() if due]
 
+    @contextmanager
+    def naming_lines(self, rows: Chunk) -> Iterator[None]:
+        """Make a `FitError` about one of `rows` name its line in the file."""
+        try:
+            yield
+        except FitError as error:
+            raise error.about(f"line {rows.lines[error.row or 0]} of {self.name}") from None
+
     def _all_notes(self) -> list[str]:
         return self.layout.notes + self._account.notes()
 
@@ -169,7 +177,9 @@ class Table:
 
     def _gaps(self, grid: Grid, cells: dict[str, Cells], groups: np.ndarray) -> np.ndarray:
         """Mark the rows with a missing value, where those may be left out. Raise the first fault of any other kind."""
-        width, aligned = self.layout.width, self.layout.separator.startswith(SPACES)
+        width, separator = self.layout.width, self.layout.separator
+        # Tabs that line columns up, two here and one there, show as a nameless column between named ones.
+        aligned = separator.startswith(SPACES) or "\t\t" in separator.join(self.layout.header).strip("\t")
         missing = {name: column.kinds == MISSING for name, column in cells.items()} | {GROUP: groups < 0}
         gaps = np.any(list(missing.values()), axis=0)
         short = grid.short_of(width) & ~gaps
@@ -224,18 +234,28 @@ def open_table(
     raise errors[0] if errors else TableError(f"{'That sheet of ' * bool(options.sheet)}{source} is empty.")
 
 
-def read_columns(
-    source: str | os.PathLike[str],
-    variables: Sequence[str],
-    options: TableOptions | None = None,
-    *,
-    note: Callable[[str], None] = lambda text: warnings.warn(text, stacklevel=3),
-) -> dict[str, Decimals]:
-    """Read the whole of each variable's column. `note` is told of each row left out, and of an encoding but UTF-8."""
+@contextmanager
+def whole_table(
+    source: str | os.PathLike[str], variables: Sequence[str], options: TableOptions | None, note: Callable[[str], None]
+) -> Iterator[tuple[dict[str, Decimals], dict[str, str]]]:
+    """Give each variable's whole column, and its label. Within the block, a `FitError` names a line of the file."""
     with open_table(source, variables, options) as table:
         whole = Chunk.join(list(table))
     if table.guessed:
         note(f"read {table.description()}.")
     for text in table.notes():
         note(f"{table.name}: {text}")
-    return whole.columns
+    with table.naming_lines(whole):
+        yield whole.columns, table.labels
+
+
+def read_columns(
+    source: str | os.PathLike[str],
+    variables: Sequence[str],
+    options: TableOptions | None = None,
+    *,
+    note: Callable[[str], None] = lambda text: warnings.warn(text, stacklevel=5),
+) -> dict[str, Decimals]:
+    """Read the whole of each variable's column. `note` is told of each row left out, and of an encoding but UTF-8."""
+    with whole_table(source, variables, options, note) as (columns, _):
+        return columns

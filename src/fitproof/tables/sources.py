@@ -15,8 +15,8 @@ from fitproof.tables.workbooks import SEPARATOR, SIGNATURES, sheets
 BLOCK = 1 << 20  # characters
 SAMPLE = 1 << 16  # bytes from which the encoding is judged
 LONGEST_LINE = 1 << 24
-# Tables hold too few words to choose among all encodings: any UTF-8 file with −1 in it would pass for cp1252 or cp775.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "latin_1", "cp1250", "cp932", "gb18030"]
+# Tables hold too few words to choose among all encodings: Größe in cp1252 would pass for Big5, GB 18030 or cp932.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "shift_jis"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ def open_sources(source: str | os.PathLike[str], options: TableOptions) -> Itera
     if name.startswith("example:"):
         yield [_from_text(name, "an example", _example(name.removeprefix("example:")), ".")]
         return
+    if "\0" in name:
+        raise TableError(f"{name!r} cannot name a file.")
     try:
         opened = nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb")  # noqa: SIM115
     except OSError as error:
@@ -76,15 +78,15 @@ def _example(name: str) -> str:
 
 
 def _encoding(name: str, head: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from chardet import detect
 
     if len(head) == SAMPLE:  # end at a line break, not within a character; UTF-16 needs an even length
         end = max(head.rfind(b"\n"), head.rfind(b"\r"))
         head = head[: end + end % 2] if end > 0 else head
-    best = from_bytes(head, cp_isolation=_ENCODINGS).best()
-    if best is None:
+    found = detect(head, include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
         raise TableError(f"{name} is neither a workbook nor text in a usual encoding. If it is text, give --encoding.")
-    return best.encoding.replace("ascii", "utf-8").replace("_", "-")  # a sample in ASCII says nothing of the rest
+    return found.lower().replace("ascii", "utf-8").removesuffix("-sig")  # a sample in ASCII says nothing of the rest
 
 
 def _blocks(name: str, text: io.TextIOWrapper | io.StringIO) -> Iterator[bytes]:

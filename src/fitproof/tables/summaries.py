@@ -106,17 +106,27 @@ class Summaries:
         if not last:
             self._add(values[:, done:])
         elif done < end and end - 1 not in labels:
-            self._add(values[:, done:-1])
-            yield from self._unlabelled(grid, values[:, -1], steps[:, -1])
+            yield from self._unlabelled(grid, values, steps, done)
 
-    def _unlabelled(self, grid: Grid, values: np.ndarray, steps: np.ndarray) -> Iterator[Verdict]:
-        """Judge a last row with no label. A blank where the row above has a name gives a total away."""
-        row = len(grid) - 1
-        if self.running[0, 1].min() >= 3 and values.any() and self._fits(SUM, values, steps).all():
-            if row and any(above and not cell for above, cell in zip(grid.row(row - 1), grid.row(row), strict=False)):
-                yield _left_out(row, SUM)
-            else:
-                yield row, False, "kept {} as data, though it is the sum of the rows above."
+    def _unlabelled(self, grid: Grid, values: np.ndarray, steps: np.ndarray, done: int) -> Iterator[Verdict]:
+        """Judge the last two rows, with no label. A blank where the row above has a name gives a total or mean away."""
+
+        def kind_of(row: int) -> str | None:
+            if self.running[0, 1].min() < 3 or not values[:, row].any():
+                return None
+            return next((kind for kind in (SUM, MEAN) if self._fits(kind, values[:, row], steps[:, row]).all()), None)
+
+        end = len(grid)
+        for foot in range(max(done, end - 2), end):
+            self._add(values[:, done:foot])
+            done, above = foot, grid.row(max(foot - 1, 0))
+            kinds = {row: kind for row in range(foot, end) if (kind := kind_of(row))}
+            blank = [row for row in kinds if any(a and not b for a, b in zip(above, grid.row(row), strict=False))]
+            if len(blank) == end - foot:
+                yield from (_left_out(row, kind) for row, kind in kinds.items())
+                return
+        if kinds.get(end - 1) == SUM:
+            yield end - 1, False, "kept {} as data, though it is the sum of the rows above."
 
     def _add(self, values: np.ndarray) -> None:
         present = ~np.isnan(values)

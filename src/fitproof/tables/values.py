@@ -108,6 +108,8 @@ class Values:
             return self.column(name, cells).fractions()[0]
         if cells.kinds[0] == NUMBER:
             return Decimals(cells.digits(), cells.exponents).fractions()[0]
+        if Notation(".").match(text):
+            raise TableError(why_unreadable(text, Notation(".")))
         wanted = "a date such as 2024-01-31, or " * (self.kinds.get(name) == DATE) + "a number such as 12.5"
         raise TableError(f"{quoted(text)} is no value for {name}. Give {wanted}.")
 

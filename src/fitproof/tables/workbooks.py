@@ -40,6 +40,6 @@ def _find(name: str, sheets: list[str], wanted: str) -> str:
     for sheet in sheets:
         if sheet.strip().casefold() == wanted.strip().casefold():
             return sheet
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(sheets):
+    if wanted in map(str, range(1, len(sheets) + 1)):
         return sheets[int(wanted) - 1]
     raise TableError(f"{name} has no sheet {shown(wanted)}. Its sheets are: {', '.join(map(shown, sheets))}.")
