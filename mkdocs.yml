@@ -46,6 +46,10 @@ validation:
 
 nav:
   - index.md
+  - Tutorials:
+      - tutorials/handout.md
+      - tutorials/calibration.md
+      - tutorials/trends.md
   - Guide:
       - models.md
       - derivations.md

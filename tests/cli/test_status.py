@@ -4,6 +4,7 @@ import errno
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -64,6 +65,27 @@ def test_a_full_disk():
     with open("/dev/full", "w") as full:
         done = fitproof("list", stdout=full)
     assert (done.returncode, done.stderr) == (2, "Cannot finish: the disk is full.\n")
+
+
+@pytest.mark.parametrize("command", ["derive line -o old.md", "fit line example:staffing --plot old.png"])
+def test_a_full_disk_leaves_the_old_file_whole(command, tmp_path, monkeypatch, capsys):
+    def fill(path, *_):
+        path.open("w").close()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.chdir(tmp_path)
+    (old := Path(command.split()[-1])).write_text("old")
+    monkeypatch.setattr(Path, "write_bytes", fill)
+    monkeypatch.setattr(Path, "write_text", fill)
+    assert (main(command.split()), capsys.readouterr().err) == (2, f"Cannot use {old}: the disk is full.\n")
+    assert (os.listdir(), old.read_text()) == ([old.name], "old")
+
+
+def test_streams_that_the_shell_closed(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", None)
+    monkeypatch.setattr(sys, "stdout", None)
+    assert (main(["list"]), main(["fit", "line", "-"])) == (0, 2)
+    assert capsys.readouterr().err == "standard input is empty.\n"
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from fitproof.api.drafts import drafting
 from fitproof.api.fitting import solve_exact, solver_for
 from fitproof.model import Model
 from fitproof.model.errors import UsageError
@@ -147,5 +148,6 @@ def save_plots(result: TableFit, path: Path, dpi: int, note: Callable[[str], Non
         figure = fit_figure(result.model, rows.columns, result.constants, fit, result.table.labels)
         if label:
             figure.suptitle(shown(label))
-        save_figure(figure, path.with_stem(stem), dpi, note)
+        with drafting(path.with_stem(stem)) as draft:
+            save_figure(figure, draft, dpi, note)
         note(f"saved {path.with_stem(stem)}.")

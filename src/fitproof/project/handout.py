@@ -5,9 +5,9 @@ import re
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
+from fitproof.api.drafts import drafting
 from fitproof.derivation import Record
 from fitproof.project.output import OutputError, output_folder
 from fitproof.rendering import page
@@ -35,22 +35,17 @@ def write(record: Record, content: Mapping[str, Any], path: Path) -> list[Path]:
     if not re.fullmatch(r"[A-Za-z0-9]+(-[A-Za-z0-9]+)*", path.stem):
         plain = f"{plain.strip('-')}-{zlib.crc32(os.fsencode(path.name)):08x}"
     folder, plots = path.with_name(f"{plain}-plots"), dict[str, bytes]()
-    try:
-        staging = TemporaryDirectory(prefix=".fitproof-", dir=path.resolve().parent)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
 
     def figure(picture: Picture) -> str:
         from fitproof.rendering.figures import save_figure
 
-        save_figure(picture.draw(), saved := Path(staging.name, f"{picture.name}.{kind}"))
+        save_figure(picture.draw(), saved := draft.with_name(f"{picture.name}.{kind}"))
         plots[saved.name] = saved.read_bytes()
         return reference.format(caption=picture.caption, path=f"{folder.name}/{saved.name}")
 
-    with staging:
-        (draft := Path(staging.name, "page")).write_text(render(record, figure=figure, **content), "utf-8")
+    with drafting(path) as draft:
+        draft.write_text(render(record, figure=figure, **content), "utf-8")
         if plots:
             with output_folder(folder, "derive") as output:
                 output.write(plots)
-        draft.replace(path.resolve())
     return [path, *[folder] * bool(plots)]

@@ -1,0 +1,3 @@
+from fitproof.solvers import line
+
+fit_line = line.fit
