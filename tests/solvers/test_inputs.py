@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+import dask.array as da
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -74,6 +76,45 @@ def test_a_factor_has_the_same_bits_in_a_block_of_one_row(power):
     single = [solver.sums(x[i : i + 1], z[i : i + 1], x[i : i + 1], k=k) for i in range(200)]
     assert sum(single) == solver.sums(x, z, x, k=k)
     assert sum(exponential.sums(x[i : i + 1], x[i : i + 1]) for i in range(200)) == exponential.sums(x, x)
+
+
+STEPS = np.arange(1.0, 10)
+
+
+@pytest.mark.parametrize(
+    ("equation", "x", "z"),
+    [
+        ("y = a*(x - z) + b", STEPS, STEPS * 0.1 * 10),
+        ("y = a*(x - 1000) + b*z", 1000 + STEPS % 2 * 1e-13, STEPS),
+        ("y = a*log(x) + b*log(z) + c", 1 + STEPS / 1000, (1 + STEPS / 1000) * 1.001),
+    ],
+)
+def test_a_term_that_is_smaller_than_its_inputs_is_judged_by_their_rounding(equation, x, z, engine):
+    solver = solver_for(equation)
+    with pytest.raises(FitError, match="rounding"):
+        solver.fit(x, z, STEPS**2)
+    assert solver.fit_many([x, x + STEPS**3 * 1e-9], z, STEPS**2).ok.tolist() == [False, True]
+
+
+def test_powers_of_a_shifted_timestamp_are_solved():
+    data = {"t": 1.7e9 + STEPS, "y": STEPS**5}
+    assert fitproof.fit("y = a*(t - 1.7e9)**5 + b", data).params == {"a": 1, "b": 0}
+    data = {"t": 1_700_000_000 + np.arange(1, 10), "z": STEPS.astype("f4"), "y": STEPS**2}
+    assert fitproof.fit("y = a*(t - 1.7e9)*z + b", data).params == {"a": 1, "b": 0}
+
+
+def test_other_columns_beside_a_dask_array():
+    x = da.from_array(STEPS, chunks=4)
+    fit = line.fit(x, iter(2 * STEPS))
+    assert fit.predict(dd.from_dask_array(x)).tolist() == list(2 * STEPS)
+    for wrong in (3, dict(enumerate(STEPS)), x.to_delayed()[0], np.ones((9, 2))):
+        with pytest.raises(FitError, match="y must be"):
+            line.fit(x, wrong)
+
+
+def test_sums_of_fewer_than_no_rows():
+    with pytest.raises(FitError, match="subtracted"):
+        (line.sums([1], [1]) - line.sums(STEPS, STEPS)).fit()
 
 
 def test_the_reference_passes_over_a_row_of_zero_weight():

@@ -11,6 +11,7 @@ from fitproof.model.polynomial import Factor, Monomial, Polynomial, multiply
 from fitproof.model.tree import ONE, ZERO, Node, show
 
 _PERIODIC = ("sin", "cos", "tan")
+_LOGARITHMS = ("log", "ln", "log2", "log10")
 
 
 class SolverSums:
@@ -58,16 +59,21 @@ class SolverSums:
         return show(tree)
 
     def _noise(self, term: Polynomial) -> list[Polynomial]:
-        """The term, and for each sine in it, the term with the sine's argument in its place.
+        """The term, and whatever else its rounding error is proportional to, however small the term itself may be.
 
-        A sine is uncertain by the rounding of its argument, however small the sine itself may be.
+        `x - z` is uncertain by the rounding of x and of z, a sine by that of its argument, and a log by that of 1.
         """
         noise = [term]
-        for atom in dict.fromkeys(atom for monomial in term for atom, _ in monomial):
-            factor = self.factors.get(atom)
-            if factor and factor.variables and factor.node.op == "call" and factor.node.value in _PERIODIC:
-                change = Counter({self._column(factor.node.args[0]): 1, atom: -1})
-                noise.append({_changed(m, change): c for m, c in term.items() if atom in dict(m)})
+        data = [[atom for atom, _ in monomial if not self.model.is_scalar(atom)] for monomial in term]
+        for atom in dict.fromkeys(atom for atoms in data for atom in atoms):
+            scaled = {m: c * dict(m)[atom] for m, c in term.items() if atom in dict(m)}  # atom·∂term/∂atom
+            # A term is tested at its coarsest input's roundoff, which in (t - t0)*z would be unfair to an exact t.
+            if len(term) > 1 and max(map(len, data)) == 1:
+                noise.append(scaled)
+            node = self.factors[atom].node if atom in self.factors else ONE
+            if node.op == "call" and node.value in _PERIODIC + _LOGARITHMS:
+                argument = [self._column(node.args[0])] if node.value in _PERIODIC else []
+                noise.append({_changed(m, Counter({atom: -1, **Counter(argument)})): c for m, c in scaled.items()})
         return noise
 
     def _total(self, *polynomials: Polynomial) -> Any:

@@ -7,6 +7,8 @@ from .errors import FitError, joined
 from .ratio import nearest
 from .solution import Solution, slack
 
+IMPOSSIBLE = "no rows have these sums. Were rows subtracted that had not been added?"
+
 
 def check(solution: Solution, roundoffs: Sequence[float]) -> None:
     """Raise a FitError unless the fit is unique, and is so by more than the rounding of the inputs."""
@@ -18,14 +20,16 @@ def check(solution: Solution, roundoffs: Sequence[float]) -> None:
 def _singular(solution: Solution) -> FitError:
     problem, count, form = solution.problem, solution.count, solution.system[0]
     tables, texts = problem.tables, list(problem.tables.terms)
-    if count <= 0 or count < problem.unknowns and not tables.penalty:
+    if count < 0:
+        return problem.error(IMPOSSIBLE)
+    if count == 0 or count < problem.unknowns and not tables.penalty:
         needed, there = max(1, problem.unknowns), "there is 1" if count == 1 else f"there are {count}"
         return problem.error(f"too few points. It takes at least {needed}, and {there} to use.")
     step, pivot = next((step, pivot) for step, pivot in enumerate(solution.swept[2]) if pivot <= 0)
     if tables.penalty:
         return problem.error("there is no minimum, or no single one. Is the penalty negative, or zero?")
     if pivot < 0:
-        return problem.error("no rows have these sums. Were rows subtracted that had not been added?")
+        return problem.error(IMPOSSIBLE)
 
     basis = problem.basis or [[int(i == j) for j in range(len(form))] for i in range(len(form))]
     basis = basis[: step + 1]

@@ -6,6 +6,8 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 Matrix = list[list[Any]]
 
 _LARGE = 7  # from this size on the integers grow so long that FLINT's, where it is installed, are much quicker
@@ -23,11 +25,11 @@ def sweep(matrix: Sequence[Sequence[Any]], invert: bool = False) -> tuple[Matrix
     """
     a, denominator, pivots, divisors = [list(row) for row in matrix], 1, [], []
     size, borrowed = len(a), False
-    if size >= _LARGE and all(type(entry) is int for row in a for entry in row):
+    if size >= _LARGE and all(type(entry) in (int, np.ndarray) for row in a for entry in row):
         with suppress(ImportError):
             from flint import fmpz
 
-            a, borrowed = [list(map(fmpz, row)) for row in a], True
+            a, borrowed = [_converted(fmpz, row) for row in a], True
     for k in range(size - 1):
         column, lead = list(a[k]), a[k][k]
         pivots.append(lead)
@@ -47,8 +49,12 @@ def sweep(matrix: Sequence[Sequence[Any]], invert: bool = False) -> tuple[Matrix
     for k in () if invert else reversed(range(size - 1)):
         a[-1][k] = (denominator * a[k][-1] - dot(a[k][k + 1 : -1], a[-1][k + 1 : -1])) // divisors[k]
     if borrowed:
-        return [list(map(int, row)) for row in a], int(denominator), list(map(int, pivots))
+        return [_converted(int, row) for row in a], _converted(int, [denominator])[0], _converted(int, pivots)
     return a, denominator, pivots
+
+
+def _converted(kind: Any, row: Sequence[Any]) -> list[Any]:
+    return [np.frompyfunc(kind, 1, 1)(entry) if type(entry) is np.ndarray else kind(entry) for entry in row]
 
 
 def dot(left: Sequence[Any], right: Sequence[Any]) -> Any:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .diagnosis import check
+from .diagnosis import IMPOSSIBLE, check
 from .errors import FitError
 from .inputs import Column
 from .outputs import finish_outputs
@@ -139,7 +139,7 @@ class Sums:
         solution = Solution(self._solver.problem(self._constants), *self._totals, self.n)
         check(solution, self._roundoffs)
         if solution.rss.top * solution.rss.bottom < 0:
-            raise solution.problem.error("no rows have these sums. Were rows subtracted that had not been added?")
+            raise solution.problem.error(IMPOSSIBLE)
         return Fit(solution, exact)
 
     def __add__(self, other: "Sums") -> "Sums":

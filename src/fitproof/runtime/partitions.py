@@ -7,15 +7,17 @@ from typing import Any
 import dask
 import numpy as np
 
+from .decimals import Decimals
 from .errors import FitError
-from .inputs import same_length
+from .inputs import as_array, same_length
 
 _FAN_IN = 16
 
 
 def dask_sums(solver: Any, columns: Sequence[Any], constants: Sequence[Any], nan_policy: str) -> Any:
     """Sum each partition where it lies, and add the results. Columns are matched by position."""
-    pieces = [_pieces(column, name) for column, name in zip(columns, solver.variables, strict=True)]
+    columns = [_checked(column, name) for column, name in zip(columns, solver.variables, strict=True)]
+    pieces = list(map(_pieces, columns))
     lengths = [
         getattr(column, "chunks", [[np.nan]])[0] if dask.is_dask_collection(column) else [len(column)]
         for column in columns
@@ -52,12 +54,18 @@ def dask_sums(solver: Any, columns: Sequence[Any], constants: Sequence[Any], nan
     return reduce([(low, [cut(*part, low, high) for part in zip(pieces, starts, strict=True)]) for low, high in ranges])
 
 
-def _pieces(column: Any, name: str) -> list[Any]:
+def _checked(column: Any, name: str) -> Any:
+    if not dask.is_dask_collection(column) and not isinstance(column, Decimals):
+        column = as_array(column, name)
+    shape = column.shape if hasattr(type(column), "shape") else ()
+    if not shape or shape[1:] not in ((), (1,)):
+        raise FitError(f"{name} must be one column of numbers: a series, or a one-dimensional array.")
+    return column
+
+
+def _pieces(column: Any) -> list[Any]:
     if not dask.is_dask_collection(column):
         return [column]
-    if getattr(column, "ndim", 0) != 1 and len(getattr(column, "columns", ())) != 1:  # noqa: SIM102
-        if not hasattr(column, "chunks") or column.shape[1:] != (1,):
-            raise FitError(f"{name} must be one column of numbers: a Dask series, or a one-dimensional Dask array.")
     return list(
         np.ravel(pieces) if isinstance(pieces := column.to_delayed(optimize_graph=False), np.ndarray) else pieces
     )

@@ -131,7 +131,7 @@ def _unpacked(data: Any, needed: Sequence[str]) -> tuple[Sequence[Any], Mapping[
     """Take a dict or a data frame as columns by name. A frame of one column may have any header."""
     if isinstance(data, Mapping):
         return (), {name: data[name] for name in needed if name in data}
-    if hasattr(type(data), "columns") and data.shape[1] > 1:
+    if hasattr(type(data), "columns") and getattr(data, "ndim", 2) == 2 and len(data.columns) > 1:
         return (), {name: data[name] for name in needed if name in getattr(data, "column_names", data.columns)}
     return (data,), {}
 

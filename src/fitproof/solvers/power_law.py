@@ -34,7 +34,7 @@ def squares(
     n: Any, sum_log_x: Any, sum_log_y: Any, sum_log_x_log_x: Any, sum_log_x_log_y: Any, sum_log_y_log_y: Any,
 ) -> Any:
     """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
-    return (sum_log_y_log_y,), (n, sum_log_y, sum_log_y_log_y), (sum_log_x_log_x, n)
+    return (sum_log_y_log_y,), (n, sum_log_y, sum_log_y_log_y), (sum_log_x_log_x + n, n)
 
 
 def factor1(x: Any) -> Any:
