@@ -108,11 +108,15 @@ def cases():
         yield f"fit a cell {text}", partial(table, fit), words
 
 
-def huge_claims():
-    """Yield true claims whose algebra outgrows the limits."""
+def answered():
+    """Yield commands that would explode if worked out exactly, and the exit statuses that are right for them."""
+    for text in ("a*9**9**9.5", "exp(1e9*log(a))", "a*exp(1e9*log(9))", "a**sqrt(1e18)", "a*sin(exp(1e999))"):
+        yield ["fit", "line", STAFFING, "--output", f"q = {text}"], (0, 2)
     total = "(a + b + rss + sum(x**3) + sum(y**3))"
-    yield f"{total}**40 = {total}**39*{total}"
-    yield "sum((((x + 1)**40 + 1)**40 + 1)**40) = sum((((1 + x)**40 + 1)**40 + 1)**40 + 1) - n"
+    yield ["verify", "line", f"{total}**40 = {total}**39*{total}"], (0, 3)
+    for step in ("{0}**40", "sin({0})*cos({0})"):
+        chain = [f"--let=q{k + 1} = " + step.format(f"q{k}") for k in range(40)]
+        yield ["verify", "line", "a = q40", "--let=q0 = sum(x)", *chain], (1, 3)
 
 
 def run_all():
@@ -124,9 +128,9 @@ def run_all():
         except ValueError as error:
             fault = "" if words in str(error) and type(error).__module__.startswith("fitproof") else repr(error)
         yield name[:60], time.process_time() - start, fault[:200]
-    for claim in huge_claims():
-        start, status = time.process_time(), command("verify", "line", claim)
-        yield claim[:60], time.process_time() - start, "" if status in (0, 3) else f"exit status {status}"
+    for arguments, right in answered():
+        start, status = time.process_time(), command(*arguments)
+        yield arguments[-1][:60], time.process_time() - start, "" if status in right else f"exit status {status}"
 
 
 def test_each_limit_refuses_within_the_caps():

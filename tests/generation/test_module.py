@@ -81,3 +81,11 @@ print(ascii(solver_source(derive({model}))))
 """
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert printed.splitlines() == [f"{sums.fit().params} False", ascii(solver_source(derivation))]
+
+
+def test_numbers_hidden_from_sympy_still_scale_an_outputs_error():
+    outputs = {"p": "a*sqrt(2)*pi", "q": "exp(100*log(a))", "r": "a**sqrt(4)"}
+    fit = fitproof.fit(fitproof.Model("y = a*x", outputs=outputs), {"x": [1, 2, 3], "y": [1, 2, 4]})
+    a, error = fit.params["a"], fit.stderr["a"]
+    expected = [2**0.5 * 3.141592653589793 * error, 100 * a**99 * error, 2 * a * error]
+    assert [fit.stderr[name] for name in outputs] == pytest.approx(expected, rel=1e-13)

@@ -160,6 +160,7 @@ REFUSED = {
     "many digits": (CLEAN.replace("80", "1" * 1001), "past the limit"),
     "control characters": (CLEAN.replace("80", "\x1b[31m") + rows("{x},{y}") * 3, r"'\\x1b\[31m'"),
     "dates": ("x,y\n2024-01-05,1\n", "is a date.*--time-unit"),
+    "a time with no date": ("x,y\n10:30,1\n", "a duration as a number"),
     "day or month": ("x,y\n01/02/2024,1\n", "which part is the day"),
     "binary": (bytes(range(256)) * 9, "neither a workbook nor text"),
     "broken workbook": (b"PK\x03\x04 and no more", "not a workbook that can be read"),

@@ -8,8 +8,9 @@ import sympy
 
 from fitproof.generation.factors import written
 from fitproof.generation.names import Names
-from fitproof.generation.printer import definition, function_source
+from fitproof.generation.printer import Written, definition, function_source
 from fitproof.model import Model
+from fitproof.model.errors import MAX_POWER
 from fitproof.model.polynomial import number
 from fitproof.model.tree import ONE, Node
 
@@ -70,7 +71,8 @@ def outputs_source(model: Model, names: Names) -> tuple[list[str], dict[str, tup
 
 def _is_rational(expression: Any) -> bool:
     nodes = sympy.preorder_traversal(expression)
-    return all(n.is_Symbol or n.is_Rational or n.is_Add or n.is_Mul or n.is_Pow and n.exp.is_Integer for n in nodes)
+    plain = (n.is_Dummy or n.is_Rational or n.is_Add or n.is_Mul or n.is_Pow and n.exp.is_Integer for n in nodes)
+    return all(plain)
 
 
 def _whole_power(node: Node) -> bool:
@@ -96,8 +98,12 @@ def _skeleton(tree: Node, parts: dict[Node, str], names: Names) -> Node:
     return replace(tree, args=tuple(_skeleton(arg, parts, names) for arg in args))
 
 
-def _symbolic(node: Node, symbols: dict[str, Any]) -> Any:
-    args = [_symbolic(arg, symbols) for arg in node.args]
+def _symbolic(node: Node, symbols: dict[str, Any], in_exp: bool = False) -> Any:
+    if not node.names:  # SymPy would multiply out 9**9**9.5, and the a**1000000000 that it makes of exp(1e9*log(a))
+        value, (*statements, source) = number(node), written(node, str, str, exact=False)
+        if (value is None or in_exp and abs(value) > MAX_POWER) and not statements:
+            return Written(source, real=True)
+    args = [_symbolic(arg, symbols, in_exp or node.value == "exp") for arg in node.args]
     match node.op:
         case "number":
             return sympy.Rational(*Fraction(node.value).as_integer_ratio())

@@ -14,6 +14,10 @@ WIDTH = 120
 _LONGEST_SUM = 100  # Python's compiler recurses once for each term of a sum
 
 
+class Written(sympy.Symbol):
+    """A number that SymPy must not work out. Its name is the source that computes it."""
+
+
 class _Printer(NumPyPrinter):
     """Prints symbols by a table of identifiers, and never turns an exact number into a float unless told to."""
 
@@ -25,6 +29,9 @@ class _Printer(NumPyPrinter):
         return self.identifiers[symbol]
 
     _print_Dummy = _print_Symbol
+
+    def _print_Written(self, number: Written) -> str:
+        return f"({number.name})"
 
     def _print_Rational(self, number: sympy.Rational) -> str:
         if self.exact:

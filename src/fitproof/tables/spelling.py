@@ -124,6 +124,8 @@ def why_unreadable(text: str, notation: Notation) -> str:
         return f"{cell} is not a date and time that exists."
     if _UNSURE_DATE.fullmatch(text):
         return f"{cell} does not show which part is the day. Write dates as 2024-01-31, and give --time-unit."
+    if re.search(r"\d:\d\d", text):
+        return f"{cell} is not a number or a date. Write a time as 2024-01-31 13:30, and a duration as a number."
     if re.fullmatch(r"[+-]?(inf|infinity|∞)", text, re.IGNORECASE):
         return f"{cell} is not a finite number."
     if marks(text.strip("()-")) and text.endswith((")", "-")):

@@ -15,6 +15,7 @@ from fitproof.verification.claims.kernel.meaning import Problem
 from fitproof.verification.claims.kernel.symbolic import Symbolic
 
 MAX_TERMS = 40  # in a polynomial that is worth printing
+MAX_CHARACTERS = 2_000
 
 
 class Unspellable(Exception):
@@ -88,6 +89,8 @@ class Speller(Symbolic):
         for exponents, number in sorted(polynomial.terms(), key=lambda term: term[1] < 0):
             powers = [_raised(self._name(index), power) for index, power in enumerate(exponents) if power]
             text += (" - " if number < 0 else " + ") + _product([_whole(abs(number)), *powers])
+        if len(text) > MAX_CHARACTERS:  # abbreviations that use each other twice double it at each level
+            raise Unspellable
         return text[3:] if text.startswith(" + ") else f"-{text[3:]}"
 
     def _name(self, index: int) -> str:
