@@ -170,3 +170,11 @@ print(slope(), multiprocessing.get_context("fork").Pool(1).apply(slope), acceler
 """
     environment = os.environ | dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
     assert python(code, cwd=tmp_path, env=environment, timeout=200).startswith(f"2.0 2.0 {tmp_path}")
+
+
+def test_numpy_does_the_work_where_numba_is_told_not_to_compile():
+    code = "import numpy; from fitproof.solvers import line; x = numpy.arange(3e5); print(*line.fit(x, 2 * x))"
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    )
+    assert done.stdout.split() == [b"2.0", b"0.0"]

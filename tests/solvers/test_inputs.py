@@ -1,5 +1,6 @@
 """What is read from the containers that users bring, and that a value counts the same wherever it stands."""
 
+import decimal
 from fractions import Fraction
 
 import dask.array as da
@@ -115,6 +116,11 @@ def test_other_columns_beside_a_dask_array():
 def test_sums_of_fewer_than_no_rows():
     with pytest.raises(FitError, match="subtracted"):
         (line.sums([1], [1]) - line.sums(STEPS, STEPS)).fit()
+
+
+def test_bad_text_is_no_gap_in_any_decimal_context():
+    with decimal.localcontext(traps=[]), pytest.raises(FitError, match="not a real number"):
+        line.fit(["1", "2", "three"], [1, 2, 3], nan_policy="omit")
 
 
 def test_the_reference_passes_over_a_row_of_zero_weight():

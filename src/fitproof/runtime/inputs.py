@@ -3,7 +3,7 @@
 import datetime
 import math
 from collections.abc import Callable, Iterable, Mapping, Set
-from decimal import Decimal, InvalidOperation
+from decimal import Context, Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -23,6 +23,7 @@ FLOAT, INTEGER = np.dtype(np.float64), np.dtype(np.int64)
 
 _DATES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
 _DATE_ADVICE = " Turn it into numbers in the unit you want, such as (t - t[0]) / numpy.timedelta64(1, 'D') for days."
+_STRICT = Context(traps=[InvalidOperation])  # the user's own context may turn bad text into NaN
 _TYPE_NAMES = ("dtypes", "dtype", "schema", "type")  # where pandas, Polars and Arrow say what a column holds
 _LISTERS = ("rows", "to_pylist", "to_list")  # and how they hand it over as Python's objects
 _SAFELY_WHOLE = 2.0**40  # below this, an integer that passes for a float loses nothing, and is not judged as rounded
@@ -210,7 +211,7 @@ def _number(cell: Any) -> tuple[int | float | Fraction, float]:
     try:
         if isinstance(cell, str):
             top, slash, bottom = cell.replace("−", "-").partition("/")
-            cell = Fraction(int(top), int(bottom)) if slash else Decimal(top)
+            cell = Fraction(int(top), int(bottom)) if slash else Decimal(top, _STRICT)
         if not isinstance(cell, Decimal):
             return Fraction(int(cell.numerator), int(cell.denominator)), 0.0
     except (AttributeError, InvalidOperation, ValueError, ZeroDivisionError):

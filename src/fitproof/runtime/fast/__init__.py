@@ -2,7 +2,10 @@
 
 from typing import Any
 
-import numba  # noqa: F401  # without it, importing this package fails, and NumPy does the work
+import numba  # without it, importing this package fails, and NumPy does the work
+
+if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    raise ImportError("The kernels cannot run uncompiled.")
 
 
 def __getattr__(name: str) -> Any:
