@@ -14,7 +14,6 @@ from .elimination import Matrix, dot, null_space, restrict, sweep
 from .problem import Problem
 from .ratio import Ratio, whole
 
-
 _FEW = 6  # terms that are quicker to regress on than the whole matrix is to invert
 
 
