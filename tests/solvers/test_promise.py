@@ -228,3 +228,16 @@ def test_sums_refuse_what_does_not_belong_together():
         ridge.sums([1], [1], lam=1) + ridge.sums([1], [1], lam=2)
     with pytest.raises(FitError, match="subtracted"):
         (some - line.sums([2], [99])).fit()
+
+
+@pytest.mark.parametrize("rows", [5, 200])
+@pytest.mark.parametrize("left", ["log(y)", "log10(y)", "1/y"])
+def test_undoing_the_left_side_keeps_fourteen_digits(left, rows):
+    x = np.linspace(1, 2, rows)
+    y = 1 / (x - 0.9999) if left == "1/y" else 1e290 * 3**x
+    fit = fitproof.fit(f"{left} = a*x + b", {"x": x, "y": y})
+    sides = {"log(y)": np.log, "log10(y)": np.log10, "1/y": np.reciprocal}[left](y)
+    a, b = (Decimal(v.numerator) / v.denominator for v in line.fit(x, sides, exact=True))
+    undo = {"log(y)": Decimal.exp, "log10(y)": lambda v: 10**v, "1/y": lambda v: 1 / v}[left]
+    exact = np.array([float(undo(a * Decimal(v) + b)) for v in x])
+    assert np.abs(fit.predict(x) - exact).max() <= 5e-15 * exact.max()

@@ -25,7 +25,7 @@ _UNDO: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     "log": (np.exp, lambda y: y),
     "log2": (np.exp2, lambda y: y * math.log(2)),
     "log10": (lambda v: np.power(10.0, v), lambda y: y * math.log(10)),
-    "reciprocal": (lambda v: 1 / v, lambda y: y * y),
+    "reciprocal": (lambda v: 1 / v, lambda y: -y * y),
 }
 
 Evaluator = Callable[[Polynomial, Mapping[int, Any], int], np.ndarray]
@@ -51,10 +51,24 @@ class Curve:
         return _plain(self._map(_accurate, residual, [v for v in tables.variables if v in needed], columns, named))
 
     def predict(self, columns: Sequence[Any], named: Mapping[str, Any]) -> Any:
-        return _plain(self._undone(columns, named)[0])
+        if not (steps := self._steps):
+            return self.fitted(columns, named)
+
+        def undone(polynomial: Polynomial, columns: Mapping[int, Any], rows: int) -> np.ndarray:
+            """Undoing magnifies the rounding of the fitted values, so what they lack is found too, and added after."""
+            fitted = _accurate(polynomial, columns, rows)
+            values, slope = _undo(steps, fitted)
+            if (good := np.isfinite(values) & np.isfinite(slope) & (slope != 0)).any():
+                inputs = {key: column[good] for key, column in {**columns, -1: fitted}.items()}
+                reach = float(np.abs(values[good]).max()) / float(np.abs(slope[good]).max())
+                values[good] += slope[good] * _accurate(polynomial | {(-1,): Fraction(-1)}, inputs, good.sum(), reach)
+            return values
+
+        return _plain(self._map(undone, self.right, self.tables.inputs, columns, named))
 
     def predict_stderr(self, columns: Sequence[Any], named: Mapping[str, Any]) -> Any:
-        slope, terms, unit = self._undone(columns, named)[1], self.problem.terms, self.solution.unit_variance
+        steps, terms, unit = self._steps, self.problem.terms, self.solution.unit_variance
+        slope = _undo(steps, np.asarray(self.fitted(columns, named)))[1]
         variance = _combine(
             (entry, _times(first, second))
             for first, row in zip(terms, self.solution.inverse, strict=True)
@@ -68,23 +82,15 @@ class Curve:
         with np.errstate(all="ignore"):
             return _plain(np.abs(slope) * self._map(deviation, variance, self.tables.inputs, columns, named))
 
-    def _undone(self, columns: Sequence[Any], named: Mapping[str, Any]) -> tuple[np.ndarray, Any]:
-        """The left side's variable, and its derivative by the fitted value."""
+    @property
+    def _steps(self) -> Sequence[str]:
+        """What the left side does to its variable, outermost first."""
         if not self.tables.response:
             raise FitError(
                 f"Cannot predict from {self.tables.equation}: the left side is not one variable, or a log, root or "
                 "reciprocal of one, that the right side lacks. Use fitted() for the value of the right side."
             )
-        values, slope = self._map(_accurate, self.right, self.tables.inputs, columns, named), 1.0
-        with np.errstate(all="ignore"):
-            for step in reversed(self.tables.response[1:]):
-                if step in _UNDO:
-                    values = _UNDO[step][0](values)
-                    slope = slope * _UNDO[step][1](values)
-                else:  # "root3": a root is never negative
-                    power, values = int(step.removeprefix("root")), np.where(values < 0, np.nan, values)
-                    values, slope = values**power, slope * power * values ** (power - 1)
-        return values, slope
+        return self.tables.response[:0:-1]
 
     def _map(
         self, evaluator: Evaluator, polynomial: Polynomial, needed: Sequence[str], columns: Any, named: Any
@@ -127,6 +133,20 @@ class Curve:
         return table
 
 
+def _undo(steps: Sequence[str], values: np.ndarray) -> tuple[np.ndarray, Any]:
+    """Return the left side's variable, and its derivative by the fitted value."""
+    slope = 1.0
+    with np.errstate(all="ignore"):
+        for step in steps:
+            if step in _UNDO:
+                values = _UNDO[step][0](values)
+                slope = slope * _UNDO[step][1](values)
+            else:  # "root3": a root is never negative
+                power, values = int(step.removeprefix("root")), np.where(values < 0, np.nan, values)
+                values, slope = values**power, slope * power * values ** (power - 1)
+    return values, slope
+
+
 def _unpacked(data: Any, needed: Sequence[str]) -> tuple[Sequence[Any], Mapping[str, Any]]:
     """Take a dict or a data frame as columns by name. A frame of one column may have any header."""
     if isinstance(data, Mapping):
@@ -156,15 +176,15 @@ def _times(left: Polynomial, right: Polynomial) -> Polynomial:
     return _combine((c, {tuple(sorted(m + n)): d for n, d in right.items()}) for m, c in left.items())
 
 
-def _accurate(polynomial: Polynomial, columns: Mapping[int, Any], rows: int) -> np.ndarray:
-    """Evaluate to 14 digits of the largest value: in floats where an error bound allows that, else exactly."""
+def _accurate(polynomial: Polynomial, columns: Mapping[int, Any], rows: int, size: float = 0) -> np.ndarray:
+    """Evaluate to 14 digits of `size`, or else of the largest value: in floats if a bound allows, or exactly."""
     if rows > _FEW_ROWS and all(type(c) is np.ndarray and c.dtype.kind != "O" for c in columns.values()):
         centres = {key: float(column.min()) / 2 + float(column.max()) / 2 for key, column in columns.items()}
         centred = polynomial
         for key, centre in centres.items():
             centred = _about(centred, key, Fraction(centre))
         for kind in (np.float64, np.longdouble):
-            if (values := _bounded(centred, columns, centres, rows, kind)) is not None:
+            if (values := _bounded(centred, columns, centres, rows, kind, size)) is not None:
                 return values
     tops, bottom = exact_values(polynomial, columns, rows)
     return np.array([nearest(top, bottom) for top in tops])
@@ -182,7 +202,7 @@ def _about(polynomial: Polynomial, column: int, centre: Fraction) -> Polynomial:
 
 
 def _bounded(
-    polynomial: Polynomial, columns: Mapping[int, Any], centres: Mapping[int, float], rows: int, kind: Any
+    polynomial: Polynomial, columns: Mapping[int, Any], centres: Mapping[int, float], rows: int, kind: Any, size: float
 ) -> np.ndarray | None:
     """Evaluate in one floating-point type. Return None unless the rounding errors are certainly small enough."""
     info = np.finfo(kind)
@@ -202,7 +222,7 @@ def _bounded(
                 bound += math.prod((reach[key] for key in monomial), start=abs(coefficient)) * roundings
             return (
                 total.astype(np.float64)
-                if bound * max(info.eps, 2.0**-100) / 2 <= _TOLERANCE * np.abs(total).max()
+                if bound * max(info.eps, 2.0**-100) / 2 <= _TOLERANCE * (size or np.abs(total).max())
                 else None
             )
     except ArithmeticError:
