@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import warnings
+from fractions import Fraction
 from xml.etree import ElementTree
 
 import numpy as np
@@ -94,11 +95,56 @@ def test_a_pole_does_not_flatten_the_data():
 
 
 def test_centring_moves_the_mean_point_to_the_origin():
-    before, after = centring_figure(*LINE.values(), 2.4).axes
+    before, after = centring_figure(*LINE.values(), Fraction(12, 5)).axes
     assert drawn(before, "mean point").tolist() == [[1.5], [4]]
     assert drawn(after, "data").tolist() == [[-1.5, -0.5, 0.5, 1.5], [-3, -2, 1, 4]]
     x, y = drawn(after, "fit")
     assert y == pytest.approx(2.4 * x)
+
+
+def test_centring_far_from_the_origin_keeps_the_points_apart():
+    before, after = centring_figure([10**18 + x for x in LINE["x"]], LINE["y"], Fraction(12, 5)).axes
+    assert (drawn(before, "data")[0].tolist(), before.get_xlabel()) == (LINE["x"], "x − 1e+18")
+    assert np.ptp(after.get_xlim()) < 4
+
+
+@pytest.mark.parametrize(
+    ("change", "label"),
+    [
+        (lambda v: 10**18 + v, "{} − 1e+18"),
+        (lambda v: v - 1234567890123456780, "{} + 1.23456789012345678e+18"),
+        (lambda v: f"{10**30 + v}", "{} − 1e+30"),
+        (lambda v: f"{v}e-300", "{}, in units of 1e-300"),
+        (lambda v: f"{v}e+307", "{}, in units of 1e307"),
+    ],
+)
+def test_what_floats_cannot_show_gets_its_own_origin_or_unit(change, label):
+    figure = fitproof.plot("line", {name: list(map(change, column)) for name, column in LINE.items()})
+    main, below = figure.axes
+    x, y = drawn(main, "fit")
+    assert drawn(main, "data").tolist() == list(LINE.values())
+    assert y == pytest.approx(2.4 * x + 0.4)
+    assert drawn(below, "data")[1] == pytest.approx([0.6, -0.8, -0.2, 0.4])
+    assert (below.get_xlabel(), main.get_ylabel()) == (label.format("x"), label.format("y"))
+    assert embed(figure, "it draws")
+
+
+def test_a_circle_among_large_integers():
+    main, _ = fitproof.plot("circle", {"x": np.array([5, 4, 3, 0]) + 10**18, "y": [2, 5, 6, 7]}).axes
+    x, y = drawn(main, "fit")
+    assert np.hypot(x, y - 2) == pytest.approx(5)
+
+
+def test_a_wave_of_many_periods_is_not_drawn_as_a_slower_one():
+    t = np.arange(0, 6000, 7.0)
+    main, _ = fitproof.plot("sinusoid", {"t": t, "y": np.sin(t)}, omega=1).axes
+    assert np.interp(t, *drawn(main, "fit")) == pytest.approx(np.sin(t), abs=0.03)
+
+
+def test_weights_are_areas_and_a_residual_says_what_it_is_of():
+    main, below = fitproof.plot(Model("1/y = a*x**2 + b*x + c", weights="w"), LINE | {"w": [1, 2, 4, 1]}).axes
+    assert main.collections[0].get_sizes().tolist() == [75, 150, 300, 75]
+    assert (main.get_ylabel(), below.get_ylabel()) == ("y", "residual of 1/y")
 
 
 def test_many_points_keep_an_svg_small(tmp_path):
