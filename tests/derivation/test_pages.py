@@ -6,12 +6,14 @@ import shutil
 import subprocess
 from dataclasses import replace
 from fractions import Fraction
+from unicodedata import normalize
 
 import markdown
 import numpy as np
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
+from rich.cells import cell_len
 
 from fitproof import FitError, Model, ModelError, derive, generation
 from fitproof.derivation import formulas as f
@@ -43,7 +45,7 @@ def assert_valid_markdown(text):
     assert "$" not in as_html(text)
     read = html.unescape(MarkdownIt().enable("table").render(text))
     for formula in re.findall(r"\$\$[^$]+\$\$|\$[^$]+\$", text):
-        for line in formula.replace(r"\_", "_").split("\n"):
+        for line in formula.split("\n"):
             assert line.removesuffix(r" \\").strip() in read
     assert "operatorname" not in text
 
@@ -84,7 +86,7 @@ def test_the_lines_examples_are_worked_by_each_method():
     assert re.search(r"A⁺y = \(1/681\) ⎡ 6156⎤.*\n.*⎣17363⎦", staffing)
     assert re.search(r"AᵀA = ⎡3465  165⎤\n +⎣ 165   10⎦", threes)
     assert f"{float(np.polyfit(*STAFFING.data.values(), 1)[0])!r}" in staffing
-    assert "a as 9.04, b as 25.5" in " ".join(staffing.split())
+    assert "a as 9.04 and b as 25.5" in " ".join(staffing.split())
     assert "Here n is 99" in " ".join(noisy.split())
 
 
@@ -96,6 +98,14 @@ def test_each_catalogue_page_is_valid_markdown(name):
 def test_each_unusual_page_is_valid_markdown(unusual):
     model, data = unusual
     assert_valid_markdown(derive(model).markdown(data))
+
+
+def test_each_unusual_model_has_its_plots(unusual):
+    model, data = unusual
+    figures, example = [], Example("", "", *model.select(data, None, {}))
+    page.markdown(derive(model), [example], figure=lambda picture: figures.append(picture.draw()) or "")
+    for axes in (axes for figure in figures for axes in figure.axes):
+        assert np.isfinite(axes.dataLim.get_points()).all()
 
 
 @needs_tex
@@ -152,6 +162,7 @@ def test_a_terminal_gets_no_control_characters_and_no_long_lines():
         ("a**-1 + a**(b + 1)", "a^{-1} + a^{b + 1}", "a⁻¹ + a^(b + 1)"),
         ("2*3*a", r"2\cdot 3a", "2·3a"),
         ("2*(1/2)", r"2\cdot \frac{1}{2}", "2·(1/2)"),
+        ("1/a**2", "1/a^{2}", "1/a²"),
         ("a/b/c", r"\frac{a}{b c}", "a / (b c)"),
         ("(a + b)/(c + 1)", r"\frac{a + b}{c + 1}", "(a + b) / (c + 1)"),
         ("(a/b)**2", r"\left(\frac{a}{b}\right)^{2}", "(a/b)²"),
@@ -160,13 +171,55 @@ def test_a_terminal_gets_no_control_characters_and_no_long_lines():
         ("log(a)**2", r"(\log a)^{2}", "(log a)²"),
         ("1e-30*beta0", r"1\times 10^{-30}\beta_{0}", "1e-30 beta0"),
         ("gain*load", r"\mathrm{gain} \cdot \mathrm{load}", "gain·load"),
-        ("x1 + x_1 + k_B", r"\mathrm{x1} + {\mathrm{x}\_\mathrm{1}} + k_{B}", "x1 + x_1 + k_B"),
+        ("x1 + x_1 + k_B", r"\mathrm{x1} + {\mathrm{x}\underline{\enspace}\mathrm{1}} + k_{B}", "x1 + x_1 + k_B"),
     ],
 )
 def test_brackets_and_names_keep_their_meaning(source, tex, text):
     tree = parse(source)
     printer = Printer.of(derive(Model(f"y = p*x + ({source})", params="p", constants=tree.names)), PHONE)
     assert inline(printer, f.written(tree))[:2] == (tex, text)
+
+
+@pytest.mark.parametrize(
+    ("model", "said"),
+    [
+        ("line", "a = Σx̃ᵢỹᵢ / Σx̃ᵢ²"),
+        ("line", "the fit passes through the mean point"),
+        ("quadratic", "the mean of the residuals is zero"),  # a parabola misses the mean point
+        ("plane", "[z] is Σzᵢ"),
+        ("plane", "AᵀAβ = Aᵀz"),
+        ("plane", "all lie on one straight line"),
+        ("mean", "AᵀA c = Aᵀy"),
+        ("y = a*x - b", "b = a x̄ − ȳ"),
+        ("log(k) = a - b/T", "a = z̄ + b ū"),
+        ("power_law", "works out log x and log y in floating point"),
+        ("poly5", "S(c0 + h₀, c1 + h₁"),
+        ("poly5", "by exact elimination"),
+        (Model("y = a*x + b", weights="k", penalty="k*a**2", constants="k"), "both have the divisor n"),
+    ],
+)
+def test_the_words_and_letters_suit_the_model(model, said):
+    assert normalize("NFC", said) in normalize("NFC", " ".join(str(derive(model)).split()))
+
+
+def test_an_example_works_out_a_determinant_that_has_a_letter():
+    assert "= 410 + 6·2² − 2·2·36 = 290" in page.text(
+        derive("anchored_line"), examples_of("anchored_line"), columns=100
+    )
+
+
+def test_a_word_gets_a_tilde_that_can_be_seen():
+    assert r"\widetilde{\mathrm{mpg}}" in derive("mpg = a*x + b").markdown()
+
+
+def test_long_fractions_break_to_fit_a_terminal():
+    derivation = derive(Model("y = a*x + b*z + c", penalty="lam*(a**2 + b**2)", constants="lam"))
+    assert max(map(cell_len, page.text(derivation, columns=100).split("The code")[0].splitlines())) <= 100
+
+
+def test_only_a_site_gets_a_second_setting_for_phones():
+    assert "fitproof-narrow" not in derive("cubic").markdown()
+    assert "fitproof-narrow" in page.markdown(derive("cubic"), site=True)
 
 
 def test_a_notebook_typesets_it_and_a_readme_gets_it_in_brief():
@@ -212,8 +265,14 @@ def test_an_example_fails_if_the_reference_or_the_solver_disagrees(monkeypatch):
         ({"x": np.ma.array([0, 1, 2, 3], mask=[0, 0, 0, 1]), "y": np.array([[0], [1], [2], [9]])}, "n is 3"),
         ({"x": [Fraction(1, 2), Fraction(2, 3)], "y": [Fraction(5, 7), Fraction(8, 9)]}, "22/21"),
         ({"x": ["0.1", "0.2", "0.4"], "y": [7, 7, 7]}, "= 7"),
-        ({"x": np.array([1, 2, 3]) * 2.0**600, "y": np.array([2, 4, 7]) * 2.0**600}, "= 2.5"),
+        ({"x": np.array([1, 2, 3]) * 2.0**600, "y": np.array([2, 4, 7]) * 2.0**600}, "≈ 2.5"),
         ({"x": 10**18 + 100 * np.arange(5), "y": 300 * np.arange(5)}, "−3e+18"),
+        ({"x": 10**18 + 100 * np.arange(5), "y": 300 * np.arange(5)}, "5 1000000000000000400 1200"),
+        ({"x": 1.7e9 + np.arange(3), "y": [1, 2, 4]}, "Long numbers are rounded"),
+        ({"x": 1.7e9 + np.arange(3), "y": [1, 2, 4]}, "²) ≈ 1.5"),  # rounded sums do not *equal* the exact answer
+        ({"x": [0.1, 0.2, 0.4], "y": [3.2, 4.3, 7.6]}, "1 0.1 3.2 0.01 0.32"),
+        ({"x": [1, 2, 3], "y": ["1", "2.00001", "3"]}, "R² is 0.999999999967"),
+        ({"x": [1, 2, 4], "y": [1, 3, 3]}, "(8/9) / (14/9)"),
         ({"x": np.arange(10**5), "y": np.arange(10**5) % 7}, "too large to check in fractions"),
     ],
 )

@@ -32,8 +32,13 @@ FAULTS = r"""(fitting) => {
   const all = selector => [...document.querySelectorAll(selector)], faults = [];
   const report = (what, elements) => faults.push(...elements.map(e => `${what}: ${e.textContent.slice(0, 60)}`));
   const root = document.documentElement, main = document.querySelector("article, [role=main]");
+  const twice = ".fitproof-wide, .fitproof-narrow";
   if (root.scrollWidth > root.clientWidth) faults.push(`the page is ${root.scrollWidth} px wide`);
-  report("not typeset", all("math").filter(e => !(e instanceof MathMLElement) || !e.getBoundingClientRect().height));
+  report("not typeset", all("math").filter(
+    e => !(e instanceof MathMLElement) || !e.getBoundingClientRect().height && !e.closest(twice)));
+  report("not shown once", all("p:has(> .fitproof-wide)").filter(
+    e => [...e.querySelectorAll("math")].filter(m => m.getBoundingClientRect().height).length != 1));
+  report("stranded stop", all(".fitproof-inline").filter(e => /^[.,;:]/.test(e.nextSibling?.textContent ?? "")));
   report("error", all("merror"));
   const prose = main.cloneNode(true);
   prose.querySelectorAll("code, pre").forEach(e => e.remove());

@@ -29,7 +29,11 @@ class Centring:
         self.weight: Polynomial = problem.weight if problem.weighted else {(): Fraction(1)}
         self.size = self.atoms.summed(self.weight)
         self.names: list[Equation] = []
-        self.columns = self._named([problem.terms[slope] for slope in self.slopes], False)
+        terms = [problem.terms[slope] for slope in self.slopes]  # a number stays in front: −u needs no letter
+        self.numbers: list[Polynomial] = [{(): next(iter(term.values()), Fraction(1))} for term in terms]
+        self.columns = self._named(
+            [multiply({(): 1 / k[()]}, t) for k, t in zip(self.numbers, terms, strict=True)], False
+        )
         self.columns += self._named([problem.target], True)
         self.means = [f.apply("mean", column) for column in self.columns]
         self.system: System | None = None
@@ -40,13 +44,15 @@ class Centring:
         if self.slopes:
             self.centred = [self.atoms.new(f"~{k}", f.apply("centred", c), PIECE) for k, c in enumerate(self.columns)]
             flat = f.over(Node("gradient", value=self.intercept), f.number(self.unit))
-            shifts = [f.neg(f.mul(mean, flat)) for mean in self.means[:-1]] + [f.number(0)] * len(problem.multipliers)
+            pairs = zip(self.numbers, self.means, strict=False)
+            shifts = [f.neg(f.mul(self.atoms.node(k), mean, flat)) for k, mean in pairs]
+            shifts += [f.number(0)] * len(problem.multipliers)
             because = [
                 f.mul(HALF, f.add(Node("gradient", value=unknown), shift))
                 for unknown, shift in zip([*self.slopes, *problem.multipliers], shifts, strict=True)
             ]
-            terms = dict(zip(self.slopes, self.centred, strict=False))
-            self.system = problem.differentiate(terms, self.centred[-1], because)
+            centred = dict(zip(self.slopes, map(multiply, self.numbers, self.centred), strict=False))
+            self.system = problem.differentiate(centred, self.centred[-1], because)
             self.steps += [self._centre(self.system), self._covariances(self.system)]
 
     def _named(self, terms: list[Polynomial], target: bool) -> list[Node]:
@@ -62,22 +68,41 @@ class Centring:
     def _mean_point(self) -> tuple[Equation, Step]:
         node, problem = self.atoms.node, self.problem
         weight, size, b = node(self.weight), node(self.size), f.name(self.intercept)
-        moves = [Move(say("To keep the formulas short, write"), tuple(self.names))] if self.names else []
-        means = tuple(equal(mean, f.over(f.total(f.mul(weight, *mean.args)), size)) for mean in self.means)
-        moves.append(Move(say(f"A bar marks a {'weighted ' * problem.weighted}mean:"), means))
-        rest = f.add(
-            self.means[-1], *(f.neg(f.mul(f.name(p), m)) for p, m in zip(self.slopes, self.means, strict=False))
+        moves = (
+            [
+                Move(
+                    say(
+                        "To speak of their means, give these terms a letter:"
+                        if self.names[1:]
+                        else "To speak of its mean, give this term a letter:"
+                    ),
+                    tuple(self.names),
+                )
+            ]
+            if self.names
+            else []
         )
+        means = tuple(equal(bar, f.over(f.total(f.mul(weight, *bar.args)), size)) for bar in self.means)
+        mean = "weighted mean" if problem.weighted else "mean"
+        moves.append(Move(say(f"A bar marks a {mean}:"), means))
+        sign = 1 if self.unit > 0 else -1
+        parts = [f.mul(f.number(sign), self.means[-1])] + [
+            f.mul(node({(): -sign * k[()]}), f.name(slope), mean)
+            for k, slope, mean in zip(self.numbers, self.slopes, self.means, strict=False)
+        ]
+        rest = f.add(*sorted(parts, key=lambda part: part.op == "neg"))
         own = node(multiply({(): self.unit**2}, self.atoms.summed(problem.weight)))
         because = f.over(f.mul(HALF, Node("gradient", value=self.intercept)), own)
-        level = equal(b, f.mul(node({(): 1 / self.unit}), rest), because=because)
-        moves.append(Move(say("Dividing the normal equation of {} by {} turns its sums into means:", b, own), (level,)))
+        level = equal(b, f.mul(node({(): sign / self.unit}), rest), because=because)
+        moves.append(
+            Move(say("Dividing the normal equation for {} by {} turns its sums into means:", b, own), (level,))
+        )
         if self.slopes:
             others = listing(list(map(f.name, self.slopes)))
             verb = "are" if self.slopes[1:] else "is"
             plain = all(column.op == "written" for column in self.columns)
-            where = say("the mean point") if plain else say("the means of {}", listing(self.columns))
-            moves.append(Move(say(f"So whatever {{}} {verb}, the fit passes through {{}}.", others, where)))
+            so = "the fit passes through the mean point" if plain else f"the {mean} of the residuals is zero"
+            moves.append(Move(say(f"So whatever {{}} {verb}, {so}.", others)))
         title = "Find the intercept from the means" if self.slopes else "Recognise the mean"
         return level, Step(title, tuple(moves), "the formula is a multiple of the intercept's normal equation")
 
@@ -133,19 +158,19 @@ class Centring:
         reason = "Write each centred sum as {} times a covariance" + (", and cancel {}:" if shared else ":")
         moves.append(Move(say(reason, count, *[divisor] * bool(shared)), system.written_out()))
         moves += self._solved(system, "covariance over variance")
-        moves.append(Move(self._warning(count, cancels=bool(shared))))
+        moves.append(Move(self._warning(count)))
         return Step("Write it with covariances", tuple(moves), "each equation is a multiple of a centred one")
 
-    def _warning(self, count: Node, cancels: bool) -> Text:
-        if not cancels:
+    def _warning(self, count: Node) -> Text:
+        if self.problem.outside:
             return say(
-                "Take care that variance and covariance both have the divisor {}: here it does not cancel.", count
+                "Take care that variance and covariance both have the divisor {}, as these formulas assume.", count
             )
         if self.problem.weighted:
             return say("Take care that variance and covariance have the same weights and the same divisor.")
         return say(
-            "Take care that variance and covariance have the same divisor. Any divisor cancels, but {} in one and {} "
-            "in the other do not. NumPy's defaults mix them: np.var divides by the first, np.cov by the second.",
+            "Take care that variance and covariance have the same divisor. A common divisor cancels, but {} in one and "
+            "{} in the other do not. NumPy's defaults mix them: np.var divides by the first, np.cov by the second.",
             count,
             f.add(count, f.neg(ONE)),
         )
@@ -155,4 +180,5 @@ class Centring:
             return []
         solution = system.solution()
         self.forms[form] = (*solution, self.level)
-        return [Move(say("Solve these two by Cramer's rule:" if system.unknowns[1:] else "So"), solution)]
+        one = say("Divide by what multiplies {}:", f.name(system.unknowns[0]))
+        return [Move(say("Solve these two by Cramer's rule:") if system.unknowns[1:] else one, solution)]

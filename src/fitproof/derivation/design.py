@@ -14,10 +14,12 @@ class Design:
         model, node, fresh = problem.model, problem.atoms.node, problem.letters.fresh
         m, z, v = bold
         a = Node("bold", value=fresh("AXB"))
-        y = Node("bold", value="y" if model.target == f.name("y") else fresh("yYf"))
+        target = node(problem.target)
+        own = (target.args[0] if target.op == "written" else target).value  # a column keeps its letter, in bold
+        y = Node("bold", value=own if isinstance(own, str) and len(own) == 1 else fresh("yYf"))
         definitions = [
             define(a, f.apply("stack", *map(node, problem.terms.values()))),
-            define(y, f.apply("stack", node(problem.target))),
+            define(y, f.apply("stack", target)),
         ]
         reason = say("Give each point a row. The design matrix {} holds what multiplies each parameter, and {} ", a, y)
         reason += say("what is to be matched")
@@ -44,13 +46,15 @@ class Design:
         normal = equal(f.mul(gram, z), moment, because=because)
         moves += [
             Move(say("Multiplying a row by a column forms one of the sums:"), (equal(gram, m), equal(moment, v))),
-            Move(say("So the normal equations of any such model read"), (normal,)),
+            Move(
+                say("So the normal equations read" if model.params[1:] else "So the normal equation reads"), (normal,)
+            ),
         ]
         inverse = f.apply("inverse", gram)
         solved = equal(z, f.mul(inverse, moment), because=because)
         self.forms["normal equations"] = (solved,)
         if model.weight:
-            moves.append(Move(say("Multiply by the inverse:"), (solved,)))
+            moves.append(Move(say("Where the fit is unique, {} has an inverse. Multiply by it:", gram), (solved,)))
             self.step = Step("Use the design matrix", tuple(moves), check)
             return
 
@@ -59,7 +63,11 @@ class Design:
         moves += [
             Move(
                 say(
-                    "Multiply by the inverse of {}. What then stands before {} is the pseudoinverse of {}:", gram, y, a
+                    "Where the fit is unique, {} has an inverse. Multiply by it. What then stands before {} is the "
+                    "pseudoinverse of {}:",
+                    gram,
+                    y,
+                    a,
                 ),
                 (define(pinv, f.mul(inverse, front)), *self.forms["pseudoinverse"]),
             )

@@ -3,6 +3,7 @@
 from fitproof.derivation import formulas as f
 from fitproof.derivation.atoms import UNKNOWN, added
 from fitproof.derivation.centring import Centring
+from fitproof.derivation.names import spelling
 from fitproof.derivation.problem import Problem, System
 from fitproof.derivation.record import Move, Step, Text, equal, listing, say
 from fitproof.model.tree import Node
@@ -14,7 +15,8 @@ _ARGUED = "the condition follows from the step before by linear algebra, and the
 def minimum(problem: Problem, function: Node) -> Step:
     """Move the parameters away from the solution, and see what that adds to the squared error."""
     model, atoms = problem.model, problem.atoms
-    shifts = dict(zip(model.params, problem.letters.several("hδκ", len(model.params)), strict=True))
+    first = int(spelling(model.params[0])[1] != ("0",))  # c₀ moves by h₀
+    shifts = dict(zip(model.params, problem.letters.several("hδκ", len(model.params), first), strict=True))
     for shift in shifts.values():
         atoms.new(shift, f.name(shift), UNKNOWN)
     params, moved = list(map(f.name, shifts)), list(map(f.name, shifts.values()))
@@ -32,58 +34,60 @@ def minimum(problem: Problem, function: Node) -> Step:
         because=f.add(*(f.mul(f.name(shift), Node("gradient", value=param)) for param, shift in shifts.items())),
     )
     reason = say(
-        "A flat point might be a maximum or a saddle. So step away from the solution by {}, and multiply out. "
-        "What is linear in the step is a derivative, and so is zero. That leaves",
+        "A flat point might be a maximum or a saddle. So shift the solution by {}, and multiply out. "
+        "The part that is linear in the shift is made of the derivatives, and so is zero. That leaves",
         listing(moved),
     )
     ending: Text = ()
     if model.constraints:
         ending += say(
-            "For a step that keeps to the constraints, the change in {} is that of the squared error. ", function
+            "For a shift that keeps to the constraints, the change in {} is that of the squared error. ", function
         )
     if curvature:
         ending += say(
             "The sum of squares is never negative, so this is a minimum unless the penalty's part outweighs it. "
-            "A negative penalty can do that; the point is then a saddle, and solvers refuse it."
+            "Only a penalty that curves downwards can do that. Then there is no minimum, and solvers refuse the fit."
         )
     else:
-        weights = ", as no weight is" if model.weight else ""
-        ending += say(f"A sum of squares is never negative{weights}. So no step makes the fit better.")
+        weights = (
+            "No weight is negative, and so neither is this sum"
+            if model.weight
+            else "A sum of squares is never negative"
+        )
+        ending += say(f"{weights}. So no {'such ' * bool(model.constraints)}shift makes the fit better.")
     moves = (Move(reason, (equation,)), Move(ending))
-    return Step("See that it is the minimum", moves, "the change is multiplied out for an arbitrary step")
+    return Step("See that it is the minimum", moves, "the change is multiplied out for an arbitrary shift")
 
 
 def uniqueness(
     problem: Problem, system: System, matrix: Node, determinant: Node | None, centring: Centring | None
 ) -> Step:
-    """Say when every step makes the fit worse."""
+    """Say when every shift makes the fit worse."""
     model, node = problem.model, problem.atoms.node
-    text = say("The best fit is unique exactly when that change is positive for every step other than zero")
+    text = say("The best fit is unique exactly when that change is positive for every non-zero shift")
     if model.constraints:
-        text += say(" that keeps to the constraints: on those steps, the parameters' block of {} must be ", matrix)
+        text += say(" that keeps to the constraints: on those shifts, the parameters' block of {} must be ", matrix)
         text += ("positive definite.",)
-    else:
-        text += say(": {} must be positive definite.", matrix) if model.params[1:] else (".",)
+    elif model.params[1:]:
+        text += say(": {} must be positive definite.", matrix)
     points = "points of positive weight" if problem.weighted else "points"
+    if len(problem.unknowns) == 1:
+        text += say(": {} must be positive.", node(system.matrix[0][0]))
     if not problem.outside:
         text += _independent(problem, points)
-    if not determinant:
-        return Step(_UNIQUE, (Move(text),), _ARGUED)
-
-    if len(problem.unknowns) == 1:
-        text += say(" In one number: {} must be positive.", node(system.matrix[0][0]))
+    if not determinant or len(problem.unknowns) == 1:
         return Step(_UNIQUE, (Move(text),), _ARGUED)
 
     # With one direction left free, or none that can curve downwards, the determinant alone decides.
     free = len(model.params) - len(model.constraints) - bool(centring)
     if not model.penalty or free <= 1:
-        text += say(" In one number: {} must be positive.", determinant)
+        text += say(" Put another way, {} must be positive.", determinant)
     else:
         text += say(" For that {} must be positive, though with a penalty this alone is not enough.", determinant)
     if centring and centring.system and len(centring.system.unknowns) <= 2:
         rest = node(centring.system.closed[1])
         own = system.matrix[(k := model.params.index(centring.intercept))][k]
-        move = Move(text + say(" In centred sums it is"), (equal(determinant, f.mul(node(own), rest)),))
+        move = Move(text + say(" In centred sums,"), (equal(determinant, f.mul(node(own), rest)),))
         return Step(_UNIQUE, (move,), f"the determinant is multiplied out; {_ARGUED}")
     return Step(_UNIQUE, (Move(text),), _ARGUED)
 
@@ -102,4 +106,8 @@ def _independent(problem: Problem, points: str) -> Text:
     columns = list(map(problem.atoms.node, terms))
     if len(terms) == 1:
         return say(f" That is so unless {{}} is zero at all the {points}.", columns[0])
-    return say(f" That is so unless, on the {points}, one of {{}} is a combination of the others.", listing(columns))
+    if len(keys) == 2 and degrees == [0, 1, 1]:
+        pair = [column for column, term in zip(columns, terms, strict=True) if () not in term]
+        return say(f" That is so unless the {points}, plotted by {{}}, all lie on one straight line.", listing(pair))
+    text = f" That is so unless, on the {points}, one of {{}} is a linear combination of the others."
+    return say(text, listing(columns))

@@ -33,7 +33,7 @@ class Letters:
         self._taken.add(letter)
         return letter
 
-    def several(self, choices: str, size: int) -> list[str]:
+    def several(self, choices: str, size: int, first: int = 1) -> list[str]:
         """Return one free letter, numbered if more than one name is wanted."""
         letter = self.fresh(choices) if size else ""
-        return [letter] if size == 1 else [f"{letter}_{k}" for k in range(1, size + 1)]
+        return [letter] if size == 1 else [f"{letter}_{k}" for k in range(first, first + size)]

@@ -1,6 +1,6 @@
 """A derivation as data. The checker, the renderers and the generator each read it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
@@ -109,7 +109,7 @@ def say(template: str, *formulas: Node | Text) -> Text:
     return tuple(piece for part in parts if part for piece in (part if isinstance(part, tuple) else (part,)))
 
 
-def listing(formulas: list[Node], most: int = 6) -> Text:
+def listing(formulas: Sequence[Node | Text], most: int = 6) -> Text:
     """List formulas as a sentence does, leaving out the middle of a long list."""
     if len(formulas) > most:
         return say("{}, {}, …, {}", *formulas[:2], formulas[-1])

@@ -93,15 +93,16 @@ class _Calculus:
             f.add(f.total(f.mul(weight, f.power(r, 2)), True), penalty) for r in dict.fromkeys([self.r, self.inline])
         ]
         what = "weighted sum of the squared residuals" if model.weight else "sum of the squared residuals"
-        what += ", plus the penalty" if model.penalty else ""
+        what += ", plus the penalty, which is added once" if model.penalty else ""
         reason = f"Squaring keeps misses on either side from cancelling. We choose {{}} to minimise the {what}:"
         moves.append(Move(say(reason, listing(self.params)), (define(self.squared, *sides),)))
         if problem.multipliers:
             multipliers = list(map(f.name, problem.multipliers))
             gaps = [f.add(f.written(left), f.neg(f.written(right))) for left, right in model.constraints]
             tied = [f.mul(f.number(2), mu, gap) for mu, gap in zip(multipliers, gaps, strict=True)]
-            reason = "Write each constraint as something that is zero. Lagrange's method adds that, times an unknown "
-            text = say(reason + "multiplier, here {}. The factor 2 only keeps what follows tidy:", listing(multipliers))
+            each, own = ("each", "multipliers") if multipliers[1:] else ("the", "multiplier")
+            reason = f"Bring {each} constraint to one side, and add it with the unknown Lagrange {own} {{}}. "
+            text = say(reason + "The factor 2 only keeps what follows tidy:", listing(multipliers))
             moves.append(Move(text, (define(self.function, f.add(self.squared, *tied)),)))
         lemmas = equal(self.r, Node("residual")), equal(self.function, Node("objective"))
         return Step(
@@ -142,12 +143,15 @@ class _Calculus:
     def normal_equations(self) -> Step:
         size, (m, z, v) = len(self.problem.unknowns), self.bold
         reason = "Divide by 2, sum each term by itself, and move what holds no unknown to the right."
-        if len(self.params) >= GAUSS:
-            reason += " Square brackets, as Gauss wrote them, stand for the sum over all points of what they hold."
+        sums = [node for part in self.system.nodes for node in part.walk() if node.op == "sum"]
+        if len(self.params) >= GAUSS and sums:
+            reason += " Square brackets, as Gauss wrote them, stand for a sum over all the points: {} is {}."
+            text = say(reason, sums[-1], f.total(sums[-1].args[0], True))
         else:
-            reason += " From here on every sum runs over all the points."
-        reason += " These are the normal equations:" if size > 1 else " This is the normal equation:"
-        moves = [Move(say(reason), self.system.written_out())]
+            reason += " From here on each Σ runs over all the points, and takes in what follows it up to the next "
+            text = say(reason + "Σ, + or −.")
+        text += (" These are the normal equations:" if size > 1 else " This is the normal equation:",)
+        moves = [Move(text, self.system.written_out())]
         definitions = tuple(map(define, self.bold, self.system.nodes))
         short = equal(f.mul(m, z), v, because=f.vector(self.system.because))
         lemmas = (*definitions, short, self.matrix_equation)
@@ -170,12 +174,12 @@ class _Calculus:
         m, _, v = self.bold
         if not self.letter:
             reason = (
-                f"With {len(self.problem.unknowns)} unknowns a closed form would run to pages. The result is the "
-                "matrix equation itself, which a solver works through by elimination:"
+                f"With {len(self.problem.unknowns)} unknowns a closed form is too long to be of use. A solver works "
+                "through the matrix equation by elimination. Where {} has an inverse, that gives"
             )
             return Step(
                 "Solve",
-                (Move(say(reason), self.result),),
+                (Move(say(reason, m), self.result),),
                 "multiplied by the matrix, the result gives the normal equations back",
             )
         numerators, determinant, _ = self.system.closed
@@ -188,7 +192,7 @@ class _Calculus:
         if len(numerators) == 1:
             move = Move(say("Divide by what multiplies {}:", self.params[0]), self.result)
             return Step("Solve", (move,), check, (definition, back))
-        signed = ", here with the sign that makes it positive" if len(self.problem.multipliers) % 2 else ""
+        signed = ", here with the sign that makes it positive at a minimum" if len(self.problem.multipliers) % 2 else ""
         moves = (
             Move(say(f"Cramer's rule needs the determinant{signed}:"), (definition,)),
             Move(say("Where {} is not zero, the rule gives each parameter in raw sums:", self.letter), self.result),

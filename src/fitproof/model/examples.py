@@ -22,7 +22,7 @@ def _noisy() -> Example:
     seeded = random.Random(1)  # random() alone is promised to repeat across Python versions
     x = range(1, 100)
     y = [value + int(201 * seeded.random()) - 100 for value in x]
-    about = "x = 1, ..., 99, and y is x plus a seeded uniform integer between -100 and 100."
+    about = "For x = 1, …, 99, y is x plus a seeded uniform integer between −100 and 100."
     return Example("A noisy line", about, {"x": list(x), "y": list(y)})
 
 

@@ -34,7 +34,7 @@ def model_page(derivation: Derivation, entry: Entry, note: Note, level: int = 1)
                 raise ProjectError(f"The constant {name} needs a value, as in set = {{ {name} = 2 }}.")
             example = Example("", "", *entry.model.select(data, headers, entry.constants), entry.expect)
             content.update(examples=[example], labels=labels)
-        return page.markdown(derivation, figure=lambda p: embed(p.draw(), p.caption), level=level, **content)
+        return page.markdown(derivation, figure=lambda p: embed(p.draw(), p.caption), level=level, site=True, **content)
 
     if entry.data is None or isinstance(entry.data, dict):
         return render(entry.data, entry.table.columns, entry.table.columns)

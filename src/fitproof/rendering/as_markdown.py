@@ -2,26 +2,34 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from fitproof.derivation.record import Record, Text
 from fitproof.rendering.document import Block, Code, Display, Heading, Items, Paragraph, Picture, Table, printable
-from fitproof.rendering.layout import PHONE, display_tex, inline
+from fitproof.rendering.layout import PHONE, SCREEN, display_tex, inline
 from fitproof.rendering.printer import Printer
 
 # Character references mean the same in every dialect, which backslashes do not.
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|#~${}]|^\s*[-+=:]|:(?=\S)")
-_LIST = re.compile(r"^\s*(\d+)([.)])")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|#~${}]|:(?=\S)")
+_OPENING = re.compile(r"^\s*([-+=:]|\d+[.)])")  # of a list, a rule or a definition
 
 
 def write(
-    record: Record, blocks: Iterable[Block], figure: Callable[[Picture], str] | None = None, level: int = 1
+    record: Record,
+    blocks: Iterable[Block],
+    figure: Callable[[Picture], str] | None = None,
+    level: int = 1,
+    site: bool = False,
 ) -> str:
-    """Return the blocks as Markdown. `figure` returns what to put for a picture; without it they are left out."""
-    printer = Printer.of(record, PHONE)
+    """Return the blocks as Markdown. `figure` returns what to put for a picture; without it they are left out.
+
+    For a `site`, a formula too long for a phone is set a second time in shorter lines, and our stylesheet shows one.
+    """
+    printer = Printer.of(record, SCREEN)
 
     def words(text: Text) -> str:
-        parts = (escaped(p) if isinstance(p, str) else f"${_guarded(inline(printer, p).tex)}$" for p in text)
-        return _LIST.sub(lambda match: f"{match[1]}&#{ord(match[2])};", "".join(parts).strip())
+        parts = (_plain(p) if isinstance(p, str) else f"${_guarded(inline(printer, p).tex)}$" for p in text)
+        return _OPENING.sub(_reference, "".join(parts).strip())
 
     parts = []
     for block in blocks:
@@ -31,7 +39,11 @@ def write(
             case Paragraph():
                 parts.append(words(block.text))
             case Display():
-                parts += [_display(display_tex(*shown)) for shown in block.shown(printer)]
+                for one, sides in block.shown(printer):
+                    wide = _display(display_tex(one, sides))
+                    narrow = _display(display_tex(replace(one, room=PHONE), sides)) if site else wide
+                    both = f'<span class="fitproof-wide">{wide}</span><span class="fitproof-narrow">{narrow}</span>'
+                    parts.append(wide if wide == narrow else both)
             case Table():
                 header, *rows = ([words(cell) for cell in row] for row in block.rows)
                 rule = [":--", *["--:"] * (len(header) - 1)]
@@ -47,9 +59,17 @@ def write(
 
 
 def escaped(text: str) -> str:
-    """Keep text from being read as markup. GitHub finds maths after it reads references, but not across a span."""
-    text = _MARKUP.sub(lambda match: f"{match[0][:-1]}&#{ord(match[0][-1])};", printable(text))
-    return text.replace("&#36;", "<span>&#36;</span>")
+    """Keep text from being read as markup, even at the start of a line."""
+    return _OPENING.sub(_reference, _plain(text))
+
+
+def _plain(text: str) -> str:
+    """GitHub finds maths after it reads references, but not across a span."""
+    return _MARKUP.sub(_reference, printable(text)).replace("&#36;", "<span>&#36;</span>")
+
+
+def _reference(match: re.Match[str]) -> str:
+    return f"{match[0][:-1]}&#{ord(match[0][-1])};"
 
 
 def _display(rows: list[str]) -> str:

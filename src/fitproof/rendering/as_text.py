@@ -17,9 +17,7 @@ _TIE = "\0"  # a space inside a formula, where a sentence must not break
 
 def write(record: Record, blocks: Iterable[Block], columns: int) -> str:
     """Return the blocks as lines of at most `columns` places, where their formulas allow it."""
-    printer = Printer.of(
-        record, (columns - len(_MARGIN)) / 3.2
-    )  # a fraction is written on one line, at twice its width
+    printer = Printer.of(record, columns - len(_MARGIN), terminal=True)
 
     def words(text: Text) -> str:
         return "".join(printable(p) if isinstance(p, str) else inline(printer, p).text.replace(" ", _TIE) for p in text)
@@ -33,7 +31,7 @@ def write(record: Record, blocks: Iterable[Block], columns: int) -> str:
             case Paragraph():
                 parts.append(_filled(words(block.text), columns))
             case Display():
-                texts = [display_text(*shown, columns - len(_MARGIN)) for shown in block.shown(printer)]
+                texts = [display_text(*shown) for shown in block.shown(printer)]
                 parts.append(indent(("\n\n" if "\n" in "".join(texts) else "\n").join(texts), _MARGIN))
             case Table():
                 rows = [[words(cell).replace(_TIE, " ") for cell in row] for row in block.rows]

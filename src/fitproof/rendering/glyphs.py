@@ -12,6 +12,7 @@ from fitproof.rendering.notation import MACROS
 
 _KNOWN = {letter: rf"\ensuremath{{{macro}}}" for letter, macro in MACROS.items()}
 _KNOWN |= {"²": r"\ensuremath{^2}", "³": r"\ensuremath{^3}", "°": r"\ensuremath{^\circ}", "−": r"\ensuremath{-}"}
+_KNOWN |= {"Σ": r"\ensuremath{\Sigma}", "·": r"\ensuremath{\cdot}", "₀": r"\ensuremath{_0}", "ᵃ": r"\ensuremath{^a}"}
 _BUILT_IN = "…“”‘’–—ßæœøÆŒØ" + "áàâäãåçéèêëíìîïñóòôöõúùûüýÿčěřšž" + "ÁÀÂÄÃÅÇÉÈÊËÍÌÎÏÑÓÒÔÖÕÚÙÛÜÝČĚŘŠŽ"
 _MACROS = r"""% These characters are drawn from their outlines, so that no font has to be installed.
 \makeatletter

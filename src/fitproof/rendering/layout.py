@@ -1,35 +1,36 @@
 """Equations over several lines, so that they fit a phone, a sheet of paper or a terminal."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from fitproof.model.tree import Node
 from fitproof.rendering.pieces import Chunk, beside, cells, glued, packed, piece
 from fitproof.rendering.printer import Printer
 
-PHONE, PAPER = 19.6, 38.0  # em
+PHONE, SCREEN, PAPER = 19.6, 35.0, 38.0  # em
 _NOTHING = Chunk("", "", 0)
 
 
 def inline(printer: Printer, node: Node) -> Chunk:
     """Set a formula for use in a sentence or a table."""
-    whole = replace(printer, small=True)(node).whole
+    whole = replace(printer, small=True).flat(node).whole
     return whole._replace(tex=_tidy(whole.tex))
 
 
 def display_tex(printer: Printer, sides: Sequence[Node]) -> list[str]:
     """Return the rows of an equation. If there are several, each holds one `&`, where they line up."""
-    head, lines = _lines(printer, sides, printer.room, 1.0, lambda chunk: chunk.width)
+    head, lines = _lines(printer, sides)
     if len(lines) == 1:
         return [_tidy(head.tex + lines[0][1].tex)]
     rows = (("&" + r"\quad " * indented + line.tex) for indented, line in lines)
     return [_tidy(head.tex * (not k) + row) for k, row in enumerate(rows)]
 
 
-def display_text(printer: Printer, sides: Sequence[Node], columns: int) -> str:
+def display_text(printer: Printer, sides: Sequence[Node]) -> str:
     """Return an equation for a terminal."""
-    head, lines = _lines(printer, sides, columns, 2, lambda chunk: cells(chunk.text))
+    head, lines = _lines(printer, sides)
     margin = " " * cells(head.text)
     rows = (
         beside([margin + "  " * indented if k else head.text, line.text]) for k, (indented, line) in enumerate(lines)
@@ -37,12 +38,12 @@ def display_text(printer: Printer, sides: Sequence[Node], columns: int) -> str:
     return ("\n\n" if any("\n" in line.text for _, line in lines) else "\n").join(rows)
 
 
-def _lines(
-    printer: Printer, sides: Sequence[Node], room: float, indent: float, measure: Callable[[Chunk], float]
-) -> tuple[Chunk, list[tuple[bool, Chunk]]]:
+def _lines(printer: Printer, sides: Sequence[Node]) -> tuple[Chunk, list[tuple[bool, Chunk]]]:
     """Return a short left side to hang the lines from, and each line with whether it is indented."""
-    signs = [piece(r"\approx ", " ≈ ", 1.4) if side.op == "about" else piece("= ", " = ", 1.4) for side in sides]
-    pieces = [printer(sides[0]), *(sign + printer(side) for sign, side in zip(signs[1:], sides[1:], strict=True))]
+    room, measure, indent = printer.room, printer.measure, 2 if printer.terminal else 1
+    rounded = ("about" in (left.op, right.op) for left, right in pairwise(sides))
+    signs = [piece(r"\approx ", " ≈ ", 1.4) if about else piece("= ", " = ", 1.4) for about in rounded]
+    pieces = [printer(sides[0]), *(sign + printer(side) for sign, side in zip(signs, sides[1:], strict=True))]
     wholes = [part.whole for part in pieces]
     if sum(map(measure, wholes)) <= room:
         return _NOTHING, [(False, glued(wholes))]

@@ -11,8 +11,11 @@ from markdown.inlinepatterns import InlineProcessor
 from math_core import LatexError, LatexToMathML
 
 from fitproof.model.errors import UsageError
+from fitproof.rendering.pieces import UNDERSCORE
 
-_CONVERTER = LatexToMathML(fancy_error=False)
+_CONVERTER = LatexToMathML(
+    fancy_error=False, macros={"widetilde": r"\overset{\textstyle\sim}{#1}"}
+)  # it has no wide one
 
 # Escapes and code spans are matched only to be stepped over. The rules on spaces and digits keep "$5 or $6" text.
 _MATHS = r"""(?x)
@@ -25,7 +28,7 @@ _MATHS = r"""(?x)
 def mathml(tex: str, display: bool = False, stop: str = "") -> str:
     """Return a formula as HTML, or raise a ValueError if it is not valid TeX. A `stop` stays on its line."""
     try:
-        formula = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
+        formula = _CONVERTER.convert_with_local_state(tex.replace(UNDERSCORE, r"\_"), displaystyle=display)
     except LatexError as error:
         raise UsageError(f"Cannot typeset {tex.strip()[:200]}: {error}") from None
     return f'<span class="fitproof-{"display" if display else "inline"}">{formula}{stop}</span>'

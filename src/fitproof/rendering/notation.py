@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from rich.cells import cell_len
 
 from fitproof.derivation.names import GREEK, spelling
-from fitproof.rendering.pieces import PRODUCT, Piece, piece
+from fitproof.rendering.pieces import PRODUCT, UNDERSCORE, Piece, piece
 
 MACROS = {letter: f"\\{word}" for word, letter in GREEK.items()} | {"ε": r"\varepsilon", "φ": r"\varphi"}
 RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _LOWERED = str.maketrans("0123456789ijk", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖ", "_")
+_WIDE = {"bar": "overline", "tilde": "widetilde"}
 SCRIPT = 0.72  # the size of a subscript
 
 
@@ -35,7 +36,7 @@ class Notation:
         if accent == "bold":
             tex, width = rf"\mathbf{{{tex}}}" if tex.isalpha() else rf"\boldsymbol{{{tex}}}", width + 0.15
         elif accent:
-            tex = rf"\{'overline' if accent == 'bar' and not short else accent}{{{tex}}}"  # math-core has no wide tilde
+            tex = rf"\{accent if short else _WIDE[accent]}{{{tex}}}"
             mark = "\u0304" if accent == "bar" else "\u0303"
             text = text[0] + mark + text[1:] if short else "".join(c + mark for c in text)
         if indexed:
@@ -62,7 +63,7 @@ def _letters(word: str) -> str:
     if word in MACROS or word.isascii() and (len(word) == 1 and word != "_" or word.isdigit()):
         return MACROS.get(word, word)
     parts = (rf"\mathrm{{{part}}}" if part.isascii() else rf"\text{{{part}}}" for part in word.split("_"))
-    tex = r"\_".join(parts).replace(r"\mathrm{}", "")
+    tex = UNDERSCORE.join(parts).replace(r"\mathrm{}", "")
     return f"{{{tex}}}" if "_" in word else tex
 
 

@@ -1,7 +1,7 @@
 """Exact numbers as formulas: a fraction or a decimal where that is short, and otherwise rounded."""
 
 from collections.abc import Sequence
-from decimal import MAX_EMAX, MIN_EMIN, Context, Inexact
+from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
 from math import lcm
 
@@ -10,6 +10,8 @@ from fitproof.model.tree import Node
 
 DIGITS = 7  # of a rounded number
 _EXACT = 12  # digits up to which a number is printed in full
+_GIVEN = 20  # the same for a number of the data
+_TINY = 1e-300
 
 
 def decimal(value: Fraction | float, digits: int = DIGITS) -> Node:
@@ -17,7 +19,8 @@ def decimal(value: Fraction | float, digits: int = DIGITS) -> Node:
     top, bottom = value.as_integer_ratio()
     context = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
     rounded = context.divide(abs(top), bottom)
-    rounded = rounded if context.flags[Inexact] else rounded.normalize(context)  # 0.460 keeps its last digit
+    if abs(Fraction(rounded) * bottom - abs(top)) * 10**15 <= abs(top):  # the float 0.46 is 0.46, and 0.4601 is 0.460
+        rounded = rounded.normalize(context)
     return signed("-" * (top < 0) + format(rounded, "f" if -5 < rounded.adjusted() < digits else "e"))
 
 
@@ -41,6 +44,14 @@ def shown(value: Fraction, rounded: bool = False) -> Node:
     return exactly(value, rounded) or f.apply("about", decimal(value))
 
 
+def given(value: Fraction) -> Node:
+    """Return a number of the data as its owner would know it: a long integer in full, and the float 0.1 as 0.1."""
+    if _is_decimal(value, _GIVEN):
+        return decimal(value, _GIVEN)
+    is_float = _TINY < abs(value) < 1 / _TINY and float(value) == value
+    return decimal(Fraction(repr(float(value))), _GIVEN) if is_float else shown(value)
+
+
 def both(value: Fraction, rounded: bool) -> list[Node]:
     """Return the sides that end an equation: the exact number where it is short, and a decimal if that is not one."""
     exact = [node] if (node := exactly(value, rounded)) else []
@@ -55,5 +66,5 @@ def matrix(values: Sequence[Fraction], width: int, rounded: bool) -> Node:
     return f.mul(f.number(Fraction(1, common)), entries)
 
 
-def _is_decimal(value: Fraction) -> bool:
-    return Fraction(Context(prec=_EXACT).divide(value.numerator, value.denominator)) == value
+def _is_decimal(value: Fraction, digits: int = _EXACT) -> bool:
+    return Fraction(Context(prec=digits).divide(value.numerator, value.denominator)) == value

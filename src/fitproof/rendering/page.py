@@ -23,14 +23,15 @@ def markdown(
     *,
     figure: Callable[[Picture], str] | None = None,
     level: int = 1,
+    site: bool = False,
     **content: Any,
 ) -> str:
     """Return the page as Markdown. `content` is passed to `blocks`.
 
     `figure` returns the Markdown or HTML for a `Picture`, as in `lambda p: embed(p.draw(), p.caption)`; without it the
-    page has none. `level` is that of the first heading.
+    page has none. `level` is that of the first heading. A `site` has our stylesheet, and so fits a phone as well.
     """
-    return as_markdown.write(record, blocks(record, examples, **content), figure, level)
+    return as_markdown.write(record, blocks(record, examples, **content), figure, level, site)
 
 
 def latex(
@@ -146,8 +147,8 @@ def _result(record: Record) -> Iterator[Block]:
         yield Paragraph(("In sums of the data, the best fit is",))
         yield _display(shown := record.forms["raw sums"])
     else:
-        closed = " Step 4 gives each parameter in closed form." * (record.numerators is not None)
-        yield Paragraph((f"The best fit is the solution of the normal equations.{closed}",))
+        closed = "Step 4 gives each parameter in closed form. " * (record.numerators is not None)
+        yield Paragraph((f"{closed}The best fit is the solution of the normal equations",))
         yield _display(shown := (record.system,))
     if form := record.forms.get("covariance over variance"):
         weighted = record.model.weight and set(record.model.weight.names) & set(record.model.variables)
@@ -155,7 +156,7 @@ def _result(record: Record) -> Iterator[Block]:
         yield _display(form)
     used = {node for equation in (*shown, *(form or ())) for side in equation.sides for node in side.walk()}
     if letters := [(e.sides[0], e.sides[-1]) for e in record.equations if e.defines and e.sides[0] in used]:
-        yield Paragraph(("As above,",))
+        yield Paragraph(("where, as above,",))
         yield Display(letters)
     if record.model.outputs:
         yield Paragraph(
@@ -167,7 +168,11 @@ def _result(record: Record) -> Iterator[Block]:
 def _code(record: Record) -> Iterator[Block]:
     lines = generation.formula_source(record).strip().split("\n")
     yield Heading(2, "The code")
-    yield Paragraph(("The solver runs this generated function on exact sums, and rounds once at the end.",))
+    then = "divides" if record.numerators is not None else "solves the equations that it returns by exact elimination"
+    text = say(f"The solver runs this generated function on exact sums, {then}, and rounds once at the end.")
+    if factors := [factor.node for factor in record.model.factors.values() if factor.variables]:
+        text += say(" Before it sums, it works out {} in floating point.", listing(_as_written(*factors)))
+    yield Paragraph(text)
     rest = [f"    # ... and {len(lines) - _CODE:,} more lines"] * (len(lines) > _CODE)
     yield Code("\n".join(lines[:_CODE] + rest), "python")
 

@@ -10,6 +10,8 @@ from rich.cells import cell_len
 # How tightly a piece holds together. An OPEN piece, such as Σx or log x, would swallow a factor after it.
 LOOSE, OPEN, PRODUCT, POWER, ATOM = range(5)
 
+UNDERSCORE = r"\underline{\enspace}"  # GitHub reads \_ as Markdown's escape, and hands TeX the start of a subscript
+
 
 class Chunk(NamedTuple):
     """What stays on one line. `text` has several lines for a matrix."""

@@ -5,6 +5,7 @@ no `\\operatorname`, which GitHub refuses. Beside the operations of `derivation.
 decimal, as text), `about` (what is rounded) and `unindexed` (variables that stand for whole columns).
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -15,7 +16,19 @@ from typing import TypeVar
 from fitproof.derivation.record import GAUSS, Record
 from fitproof.model.tree import Node, show
 from fitproof.rendering.notation import RAISED, SCRIPT, Notation, figure
-from fitproof.rendering.pieces import ATOM, LOOSE, OPEN, POWER, PRODUCT, Piece, bracketed, breakable, cells, piece
+from fitproof.rendering.pieces import (
+    ATOM,
+    LOOSE,
+    OPEN,
+    POWER,
+    PRODUCT,
+    Chunk,
+    Piece,
+    bracketed,
+    breakable,
+    cells,
+    piece,
+)
 
 LONG = 6  # past this many unknowns, the middle of a long sum, list or matrix is printed as dots
 _T = TypeVar("_T")
@@ -31,17 +44,22 @@ class Printer:
 
     record: Record
     notation: Notation
-    room: float  # the em that a fraction may take before it is written as a product, which can break
-    indexed: bool = False  # variables are those of one point
+    room: float  # the length of a line; a longer fraction is written as a product, which can break
+    terminal: bool = False  # lengths are places on a terminal, and not em
+    indexed: bool = True  # variables are those of one point
     small: bool = False  # inside a line, a fraction or a matrix, where Σ is small
     brief: bool = False
 
     @classmethod
-    def of(cls, record: Record, room: float) -> "Printer":
+    def of(cls, record: Record, room: float, terminal: bool = False) -> "Printer":
         """Return the printer for a derivation."""
         model = record.model
         names = (*model.params, *model.variables, *model.constants, *model.outputs)
-        return cls(record, Notation(names, record.letters[1]), room, True, brief=len(record.unknowns) > LONG)
+        return cls(record, Notation(names, record.letters[1]), room, terminal, brief=len(record.unknowns) > LONG)
+
+    def measure(self, chunk: Chunk) -> float:
+        """Return how much of the room a chunk takes."""
+        return cells(chunk.text) if self.terminal else chunk.width
 
     def shortened(self, items: Sequence[_T], dots: _T) -> list[_T]:
         """Leave out the middle of a long list."""
@@ -72,10 +90,7 @@ class Printer:
             case "add":
                 dots = Node("neg", (_DOTS["c"],)) if args[-1].op == "neg" else _DOTS["c"]
                 first, *rest = self.shortened(args, dots)
-                return breakable(
-                    [self(first), *map(self._term, rest)],
-                    LOOSE,
-                )
+                return breakable([self(first), *map(self._term, rest)], LOOSE)
             case "neg":
                 return (piece("-", "−", 0.8) + self._inner(args[0], OPEN)).bound(LOOSE)
             case "mul":
@@ -98,6 +113,8 @@ class Printer:
                 return (piece(r"\det ", "det ", 1.6) + self(args[0])).bound(OPEN)
             case "call":
                 return self._call(node.value, args)
+            case "matrix" if len(args) == 1:
+                return self(args[0])
             case "matrix":
                 return self._matrix([args[k : k + node.value] for k in range(0, len(args), node.value)])
             case "stack":
@@ -105,6 +122,17 @@ class Printer:
             case "diagonal":
                 return self._call("diag", [_DOTS["l"], args[0], _DOTS["l"]])
         raise NotImplementedError(node.op)
+
+    def flat(self, node: Node) -> Piece:
+        """Set a formula where a fraction would be tiny: if it is a simple one, with a slash."""
+        if node.op == "unindexed":
+            return replace(self, indexed=False).flat(node.args[0])
+        whole, args = self(node), _bare(node).args
+        if _bare(node).op != "mul" or [arg.op == "inv" for arg in args] != [False, True]:
+            return whole
+        top, bottom = self(args[0]), self(args[1].args[0])
+        simple = min(top.binding, bottom.binding) >= POWER
+        return (top + piece("/", "/", 0.5) + bottom).bound(PRODUCT) if simple else whole
 
     def _name(self, node: Node, accent: str) -> Piece:
         node = _bare(node)
@@ -125,8 +153,9 @@ class Printer:
         if not below:
             return self._product(above)
         small = replace(self, small=True)
-        fraction = self._fraction(small._product(above), small._product(below))
-        if fraction.whole.width <= self.room - 2.2 or self.small:
+        parts = (small.flat(part[0]) if len(part) == 1 else small._product(part) for part in (above, below))
+        fraction = self._fraction(next(parts), next(parts))
+        if self.measure(fraction.whole) <= self.room - (8 if self.terminal else 2.2) or self.small:
             return fraction
         top, bottom = (part if part.binding == ATOM else bracketed(part) for part in map(self._product, (above, below)))
         if bottom.whole.width < 3:
@@ -135,10 +164,11 @@ class Printer:
 
     def _fraction(self, top: Piece, bottom: Piece, factor: bool = False) -> Piece:
         above, below = top.whole, bottom.whole
-        loose = top.binding == LOOSE or top.binding == OPEN and above.text[0] != "Σ"
+        loose = top.binding == LOOSE or top.binding == OPEN and above.text[0] != "Σ" or "/" in above.text
+        single = bottom.binding >= POWER or re.fullmatch(r"Σ[^ ]+|[\d.]+e[-+]?\d+", below.text)  # one sum or number
         text = f"({above.text})" if loose else above.text
         text += " / " if min(top.binding, bottom.binding) < POWER else "/"
-        text += f"({below.text})" if bottom.binding < POWER else below.text
+        text += below.text if single else f"({below.text})"
         width = max(above.width, below.width) * (SCRIPT if self.small else 1) + 0.3
         tex = rf"\frac{{{above.tex}}}{{{below.tex}}}"
         return piece(tex, f"({text})" if factor else text, width, PRODUCT, 2 - self.small)
@@ -158,15 +188,18 @@ class Printer:
         for (before, factor), pair in zip(pairwise(factors), pairwise(args), strict=True):
             left, right = before.chunks[-1], factor.chunks[0]
             digits = right.tex[0].isdigit() or right.tex.startswith(r"\frac") and left.text[-1] in "0123456789)"
-            if digits or all(map(self._is_word, pair)):
+            if digits or all(map(self._is_word, pair)) or all(map(_is_figure, pair)):
                 gap = piece(r"\cdot ", "·", 0.75)
             else:
                 words = any(part in chunk.tex for chunk in (left, right) for part in (r"\mathrm", r"\text"))
-                tight = left.text[-1] in "ᵢⱼₖ]ᵀ⁺" or left.text.isdigit() or left.text[-1] == ")" == right.text[-1]
-                tight = tight and right.text[0] != "Σ" and not words
+                tight = left.text[-1] in "ᵢⱼₖ]ᵀ⁺" or left.text[-1] == ")" == right.text[-1]
+                tight = tight or left.text.replace(".", "").isdigit() or all(arg.op == "bold" for arg in pair)
+                tight = tight and not (words or re.match("Σ|[A-Za-z]{2}", right.text))
                 gap = piece(r"\thinspace " * words, "" if tight else " ", 0.17 * words)
             parts.append(gap + factor)
-        long = sum(part.whole.width for part in parts) > self.room and all(len(part.chunks) == 1 for part in parts)
+        long = sum(self.measure(part.whole) for part in parts) > self.room and all(
+            len(part.chunks) == 1 for part in parts
+        )
         product = breakable(parts, PRODUCT) if long else reduce(add, parts)
         return product.bound(OPEN if factors[-1].binding == OPEN else PRODUCT)
 
@@ -240,6 +273,11 @@ def _raised(base: Piece, tex: str, text: str, width: float) -> Piece:
 
 def _bare(node: Node) -> Node:
     return _bare(node.args[0]) if node.op == "written" else node
+
+
+def _is_figure(node: Node) -> bool:
+    """Tell whether a factor is made of numbers alone, so that it needs a dot to part it from another."""
+    return all(map(_is_figure, node.args)) and node.op != "matrix" if node.args else node.op in ("figure", "number")
 
 
 def _is_fraction(node: Node) -> bool:

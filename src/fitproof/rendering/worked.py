@@ -19,7 +19,7 @@ from fitproof.rendering.document import Block, Display, Heading, Paragraph, Pict
 from fitproof.verification.exact import rational
 from fitproof.verification.steps_example import Worked, check_published
 
-_ROWS, _COLUMNS, _SUMS = 12, 6, 40  # the most that a table shows
+_ROWS, _COLUMNS, _SUMS = 12, 7, 40  # the most that a table shows
 _COMPUTED = ("sum", "count", "mean", "cov", "name", "written")
 
 
@@ -59,10 +59,9 @@ class Section:
 
     def _opening(self) -> Text:
         text: Text = (f"{self.example.about} " * bool(self.example.about),)
-        text += say("Here {} is {}", f.COUNT, f.number(self.fit.n))
-        for name, value in self.constants.items():
-            text += say(", {} is {}", f.name(name), numbers.shown(rational(value)))
-        text += (".",)
+        known = [say("{} is {}", f.COUNT, f.number(self.fit.n))]
+        known += [say("{} is {}", f.name(name), numbers.given(rational(v))) for name, v in self.constants.items()]
+        text += say("Here {}.", listing(known, len(known)))
         for name, label in self.labels.items():
             if name in self.columns and label != name:
                 text += (" The column “", label, "” is ", f.apply("unindexed", f.name(name)), ".")
@@ -75,25 +74,32 @@ class Section:
             for name, value in (fit.params | fit.outputs).items()
         ]
         yield Table([[(), ("value",), ("standard error",)][: len(rows[0])], *rows])
-        what = "χ²" if self.model.sigma else f"The {'weighted ' * bool(self.model.weight)}sum of the squared residuals"
+        what = (
+            f"The {'weighted ' * bool(self.model.weight)}sum of the squared residuals{', χ²,' * bool(self.model.sigma)}"
+        )
         text = say(f"{what} is {{}}", _float(fit.rss))
         if isfinite(fit.r_squared):
-            text += say(f", and the {'un' * (not self.model.centred)}centred R² is {{}}", _float(fit.r_squared))
-        text += (".",)
-        for place, (name, value) in enumerate(self.example.expect.items()):
-            named = f.name(name) if name in fit.params | fit.outputs else (name,)
-            opening = " Published, and confirmed here: " if not place else ", "
-            text += say(opening + "{} as {}", named, numbers.signed(str(value).strip()))
-        yield Paragraph(text + (".",) * bool(self.example.expect))
+            digits = next((d for d in range(numbers.DIGITS, 14) if abs(1 - fit.r_squared) * 10**d >= 10), 14)  # not "1"
+            text += say(f", and the {'un' * (not self.model.centred)}centred R² is {{}}", _float(fit.r_squared, digits))
+        published = [
+            say(
+                "{} as {}",
+                f.name(name) if name in fit.params | fit.outputs else (name,),
+                numbers.signed(str(v).strip()),
+            )
+            for name, v in self.example.expect.items()
+        ]
+        yield Paragraph(
+            text + (say(". Published, and confirmed here: {}.", listing(published, 99)) if published else (".",))
+        )
         if theirs := self._polyfit():
-            yield Paragraph(("In full, beside NumPy's answer. Ours is the float nearest to the exact value:",))
-            sources = {" by fitproof": fit.params, " by np.polyfit": theirs}
+            yield Paragraph(
+                ("In full, beside NumPy's answer. Each of fitproof's values is the float nearest to the exact one:",)
+            )
             rows = [
-                [(f.name(p), by), (numbers.signed(repr(found[p])),)]
-                for p in fit.params
-                for by, found in sources.items()
+                [(f.name(p),), *((numbers.signed(repr(by[p])),) for by in (fit.params, theirs))] for p in fit.params
             ]
-            yield Table([[(), ("value",)], *rows])
+            yield Table([[(), ("fitproof",), ("np.polyfit",)], *rows])
 
     def _polyfit(self) -> dict[str, float] | None:
         """Return NumPy's parameters, if the model is a plain polynomial."""
@@ -131,19 +137,25 @@ class _Hand:
         ways = self.small and "centred sums" in forms and not self.model.constraints
         yield Heading(3, "The sums")
         yield from self._sums()
+        if any(
+            self._number(*self.worked.values(node)).op == "about" for node in _parts(self.record.system.sides, ("sum",))
+        ):
+            reason = "Long numbers are rounded for print, but the work goes on with all their digits. "
+            yield Paragraph((reason + "Redone from the printed ones, it may come out differently.",))
         yield Heading(3, "By the normal equations")
         yield from self._normal_equations()
         if ways:
             yield Heading(3, "By centring")
-            yield from self._form("The means and the centred sums are", forms["centred sums"])
+            yield from self._form(say("The means and the centred sums are"), forms["centred sums"])
             if self.section.place == 1 and not self.model.weight:
                 yield Picture(
                     "centring", "Centring moves the mean point to the origin and keeps the slope.", self._draw
                 )
             yield Heading(3, "By covariance and variance")
             slope, level = forms["covariance over variance"]
+            divisor = say("the same divisor") if self.model.weight else say("the divisor {}", f.COUNT)
             yield from self._form(
-                "With the same divisor for both, the covariance and the variance are", (slope,), (level,)
+                say("With {} for both, the covariance and the variance are", divisor), (slope,), (level,)
             )
         if ways and "pseudoinverse" in forms:
             yield Heading(3, "By the pseudoinverse")
@@ -159,17 +171,16 @@ class _Hand:
             pieces = _parts(sums, ("row",))
             columns = variables + pieces * (len(variables + pieces) < _COLUMNS)
         if len(columns) <= _COLUMNS:
-            what = "Form the products for each point, and add up each column" if whole else "The points are"
-            yield Paragraph(
-                (what + f", with long numbers rounded to {numbers.DIGITS} digits" * self.worked.rounded + ":",)
-            )
+            what = "Form the products for each point, and add" if columns != variables else "Add"
+            yield Paragraph((f"{what} up each column:" if whole else "The points are:",))
             values = [self.worked.values(column) for column in columns]
             values = [column * (points // len(column)) for column in values]
+            shows = [numbers.given if column in variables else self._number for column in columns]
             shown = range(points) if points <= _ROWS else [0, 1, 2, None, points - 1]
-            rows = [
+            rows: list[list[Text]] = [
                 [("…",)] * (len(columns) + 1)
                 if k is None
-                else [(f.number(k + 1),), *(self._cell(c[k]) for c in values)]
+                else [(f.number(k + 1),), *((show(c[k]),) for show, c in zip(shows, values, strict=True))]
                 for k in shown
             ]
             totals = [[("sum",), *(self._cell(sum(column, Fraction(0))) for column in values)]] * whole
@@ -191,23 +202,26 @@ class _Hand:
         yield Display(equations)
         if self.small:
             yield Paragraph((f"Put the sums into the formula{'s' * (size > 1)}:",))
-            yield Display(list(map(self._substituted, self.record.forms["raw sums"])))
+            raw = self.record.forms["raw sums"]
+            used = _parts((equation.sides[-1] for equation in raw), ("name",))  # the determinant may have a letter
+            letters = [e for e in self.record.equations if e.defines and e.sides[0] in used]
+            yield Display([self._substituted(equation) for equation in (*letters, *raw)])
         else:
             yield Paragraph(("Their solution is",))
             yield Display([[p, *self._value(p)] for p in map(f.name, self.model.params)], whole=True)
 
-    def _form(self, opening: str, equations: tuple[Equation, ...], more: tuple[Equation, ...] = ()) -> Iterator[Block]:
+    def _form(self, opening: Text, equations: tuple[Equation, ...], more: tuple[Equation, ...] = ()) -> Iterator[Block]:
         parts = [
-            *reversed(_parts((e.sides[-1] for e in equations), ("mean",))),
+            *(mean for mean in self._means() if mean in _parts((e.sides[-1] for e in equations), ("mean",))),
             *_parts((e.sides[-1] for e in equations), ("sum", "cov")),
         ]
-        yield Paragraph((opening,))
+        yield Paragraph(opening)
         yield Display([[part, *self._value(part)] for part in parts])
         yield Paragraph(("and so",))
         yield Display(list(map(self._substituted, equations + more)))
 
     def _pseudoinverse(self, equation: Equation) -> Iterator[Block]:
-        unknowns, (pinv, _) = equation.sides[0], equation.sides[1].args
+        unknowns, (pinv, target) = equation.sides[0], equation.sides[1].args
         inverse, size = self.record.definitions[pinv].args[0], len(self.model.params)
         parts = [inverse.args[0], inverse]
         yield Paragraph(say("The matrix of the sums and its inverse are"))
@@ -216,8 +230,9 @@ class _Hand:
             turned = f.apply("transpose", pinv)
             yield Paragraph(
                 say(
-                    "Turned on its side, {} has a row for each point: its share in {}.",
+                    "Transposed, {} has a row for each point: the factors by which its entry of {} goes into {}.",
                     pinv,
+                    target,
                     listing(list(map(f.name, self.model.params))),
                 )
             )
@@ -235,7 +250,7 @@ class _Hand:
                 return self._number(*self.worked.values(node))
             return replace(node, args=tuple(map(put, node.args)))
 
-        unknown, formula = equation.sides
+        unknown, *_, formula = equation.sides
         filled = [] if formula.op in _COMPUTED else [_marked(put(formula), [])]
         return list(dict.fromkeys([unknown, formula, *filled, *self._value(unknown)]))
 
@@ -260,11 +275,16 @@ class _Hand:
     def _draw(self) -> Any:
         from fitproof.rendering.plots import centring_figure
 
-        slope, level = self.record.forms["centred sums"]
-        y, x = (mean.args[0] for mean in _parts(level.sides, ("mean",)))
-        names = [self._label(column) for column in (x, y)]
-        across, up = (np.array(self.worked.values(column), float) for column in (x, y))
-        return centring_figure(across, up, float(self.worked.solution[slope.sides[0].value]), names)
+        columns = [mean.args[0] for mean in self._means()]
+        x, y = map(self.worked.values, columns)
+        fitted = [value - residual for value, residual in zip(y, self.worked.values(Node("residual")), strict=True)]
+        low, high = x.index(min(x)), x.index(max(x))
+        slope = (fitted[high] - fitted[low]) / (x[high] - x[low] or 1)
+        return centring_figure(x, y, slope, list(map(self._label, columns)))
+
+    def _means(self) -> list[Node]:
+        """Return the means in the order in which the derivation defines them: the terms', then the target's."""
+        return [equation.sides[0] for equation in self.record.equations if equation.sides[0].op == "mean"]
 
     def _label(self, column: Node) -> str:
         meaning = self.record.definitions.get(column, column)
