@@ -59,6 +59,10 @@ def test_known_verdicts(model, text, status, monkeypatch):
         ("line", "a = cov(x, y)/var(y)", "x and y swapped"),
         ("line", "a = sqrt(r_squared)*std(y)/std(x)", "same size, but not always the same sign"),
         ("line", "a = cov(x, y)/var(x) + 1e-40", "off by the term 1e-40"),
+        ("line", "a = var(x)/cov(x, y)", "upside down"),
+        ("line", "r_squared = rss/(n*var(y))", "1 minus the left"),
+        ("line", "stderr(b) = sqrt(rss/(n - 2)/n)", "holds when sum(x) = 0, or when rss = 0."),
+        ("exponential", "a = cov(x, log10(y))/var(x)", "off by the factor 1/log(10)."),
         ("mean", "stderr(c) = std(y)/sqrt(n)", "off by the factor sqrt((n - 1)/n)"),
         ("plane", "a = cov(x, z)/var(x)", "holds when cov(x, y) = 0"),
         ("ridge_line", "a = cov(x, y)/(var(x) + lam)", "lam = 0"),
@@ -91,6 +95,38 @@ def test_a_counterexample_meets_the_assumptions():
     data = verify("line", "b = 0", ["a = 17/3", "sum(x*y) = 1000"]).counterexample
     assert fitproof.solve_exact("line", data)["a"] == Fraction(17, 3)
     assert np.dot(data["x"], data["y"]) == 1000
+
+
+def test_a_wrong_answer_to_an_exercise_is_refuted_in_whole_numbers():
+    sums = ["n = 6", "sum(x) = 51", "sum(y) = 614", "sum(x*y) = 6245", "sum(x**2) = 547"]
+    verdict = verify("line", "a = 9", sums)
+    x, y = map(np.array, verdict.counterexample.values())
+    assert (x.sum(), y.sum(), x @ y, x @ x) == (51, 614, 6245, 547) and x.dtype == y.dtype == int
+    assert verdict.formula == "a = 2052/227"
+
+
+def test_assumptions_that_no_fractions_meet():
+    verdict = verify("line", "a = 1.3", ["n = 3", "std(x) = 2", "std(y) = 3", "corr(x, y) = 0.8"])
+    x, y = verdict.counterexample.values()
+    assert (np.std(x), np.std(y), np.corrcoef(x, y)[0, 1]) == pytest.approx((2, 3, 0.8))
+    assert verdict.correct == Fraction(6, 5) and "rounded from irrational" in str(verdict)
+
+
+def test_a_claim_that_is_defined_only_on_an_edge_is_not_proved():
+    assert "needs -rss ≥ 0" in verify("line", "sqrt(rss) = sqrt(-rss)", "n = 3").hint
+    assert verify("line", "sqrt(rss) = sqrt(-rss)", "rss = 0")
+
+
+@pytest.mark.parametrize(
+    ("model", "claim", "formula"),
+    [
+        ("line", "b = mean(y)", "b = mean(y) - a*mean(x)"),
+        ("weighted_line", "b = mean(y)", "b = (sum(w*y) - a*sum(w*x))/sum(w)"),
+        ("power_law", "scale = 10**b", "scale = exp(b)"),
+    ],
+)
+def test_the_right_formula_is_the_textbooks(model, claim, formula):
+    assert verify(model, claim).formula == formula
 
 
 def test_close_values_are_shown_with_digits_that_differ():
@@ -207,8 +243,9 @@ def test_a_claim_is_judged_apart_from_the_others():
         ("t60 = t60*1", ["t0 = a + 3"] + [f"t{k + 1} = t{k}*t{k} + 1" for k in range(60)]),
         ("t2000 = a", ["t0 = a"] + [f"t{k + 1} = -t{k}" for k in range(2000)]),
         ("n**(9**9) = n**(9**9)", []),
+        ("0*(n + k*sum(x) + k*sum(x**2) + k*sum(x**3) + k*sum(x**4))**9*(a + b + sum(y) + k)**40 = 0", ["k = 7**900"]),
     ],
-    ids=["terms", "degree", "depth", "power"],
+    ids=["terms", "degree", "depth", "power", "digits"],
 )
 def test_algebra_that_explodes_is_undecided(claim, let, monkeypatch):
     monkeypatch.setattr(decide, "SEARCH_SECONDS", 0.2)

@@ -8,18 +8,18 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from time import thread_time
+from typing import Any
 
 from flint import arb, fmpq
 
 from fitproof.model.tree import Node
-from fitproof.verification.claims.kernel.field import MAX_BITS, TooLarge
+from fitproof.verification.claims.kernel.field import MAX_BITS, Clock
 from fitproof.verification.claims.kernel.knowledge import Relation
 from fitproof.verification.claims.kernel.meaning import Column, Label, Meaning, Problem
 from fitproof.verification.claims.kernel.prover import prove
 
 Real = fmpq | arb  # a comparison with a ball is true only if it holds for all of the ball
-Data = Mapping[str, Sequence[fmpq]]  # a constant has one value
+Data = Mapping[str, Sequence[Any]]  # fractions, or else trees such as sqrt(2); a constant has one value
 
 STIFFNESS = 2**64  # how hard the constraints are pressed into the matrix, to test it where they hold
 
@@ -30,11 +30,15 @@ class Unusable(Exception):
 
 @dataclass(frozen=True)
 class Instance:
-    """Data on which the fit is unique, the assumptions hold and both sides are defined."""
+    """Data on which the fit is unique, the assumptions hold and both sides are defined.
+
+    `edges` are the conditions that it only just meets, such as "a ≥ 0" where a is 0.
+    """
 
     data: Data
     left: Real
     right: Real
+    edges: tuple[str, ...] = ()
 
     @property
     def differs(self) -> bool:
@@ -56,28 +60,26 @@ def examine(problem: Problem, data: Data, deadline: float) -> Instance:
         if prove(replace(problem, claim=assumption, assumptions=()), deadline, data) is None:
             raise Unusable("assumptions")
     try:
-        return Instance(data, *map(meaning.value, problem.claim))
+        left, right = map(meaning.value, problem.claim)
     except Unusable:
         raise Unusable("claim") from None
+    return Instance(data, left, right, tuple(meaning.edges))
 
 
 class Concrete(Meaning):
     """Values as fractions and balls."""
 
     def __init__(self, problem: Problem, data: Data, deadline: float) -> None:
-        self.n, self.deadline = fmpq(len(data[problem.model.variables[0]])), deadline
-        super().__init__(problem, {name: list(column) for name, column in data.items()})
+        self.n, self.clock = fmpq(len(data[problem.model.variables[0]])), Clock(deadline)
+        self.edges: list[str] = []
+        super().__init__(problem, data)
 
     def evaluate(self, node: Node) -> Column:
         column = super().evaluate(node)
         if node.args:
-            self._check_time()
+            self.clock.check()
             return list(map(_tidy, column))
         return column
-
-    def _check_time(self) -> None:
-        if thread_time() > self.deadline:
-            raise TooLarge("the search ran out of time")
 
     def number(self, number: fmpq | int) -> fmpq:
         return fmpq(number)
@@ -88,6 +90,8 @@ class Concrete(Meaning):
     def require(self, value: Real, relation: Relation, label: Label) -> None:
         if not (value != 0 if relation == "≠" else value > 0 if relation == ">" else value >= 0):
             raise Unusable("domain")
+        if label and relation == "≥" and not value > 0:
+            self.edges.append(f"{label()} ≥ 0")
 
     def call(self, name: str, *arguments: Real) -> Real:
         if name == "abs" and isinstance(value := arguments[0], fmpq):
@@ -124,7 +128,7 @@ class Concrete(Meaning):
         rows = [self._pressed([row[index] for row in self.system]) for index in range(len(self.system))]
         rows = [list(row) for row in zip(*rows, strict=True)]
         for index, pivot in enumerate(rows):
-            self._check_time()
+            self.clock.check()
             if not (pivot[index] > 0 if index < size else pivot[index] < 0):
                 raise Unusable("fit")
             for row in rows[index + 1 :]:

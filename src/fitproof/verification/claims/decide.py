@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from fractions import Fraction
+from math import inf
 from time import thread_time
 from typing import Any
 
 from flint import arb, ctx, fmpq
 
-from fitproof.model import Model
 from fitproof.model.errors import listed
 from fitproof.verification.claims import hints
-from fitproof.verification.claims.concrete import Data, Instance, Real
+from fitproof.verification.claims.concrete import Concrete, Data, Instance, Real
 from fitproof.verification.claims.kernel.field import TooLarge
 from fitproof.verification.claims.kernel.knowledge import Knowledge
 from fitproof.verification.claims.kernel.meaning import Problem
@@ -39,16 +39,17 @@ def decide(problem: Problem, text: str) -> Verdict:
 
 
 def _decide(problem: Problem, text: str) -> Verdict:
-    reason = "the sides do not reduce to the same formula"
+    reason, start = "the sides do not reduce to the same formula", thread_time()
     try:
-        conditions = prove(problem, thread_time() + PROOF_SECONDS)
+        conditions = prove(problem, start + PROOF_SECONDS)
     except TooLarge as limit:
         conditions, reason = None, str(limit)
+    quick = thread_time() - start < hints.SECONDS  # or else no hint could be proved in its time
     search = Search(problem, thread_time() + SEARCH_SECONDS)
-    instance = search.counterexample() if conditions is None else search.first(lambda instance: True)
+    instance = search.counterexample() if conditions is None else search.witness(conditions)
     if instance is None:
         return Verdict(text, "undecided", hint=_why_undecided(search, reason))
-    data = _data(problem.model, instance.data)
+    data = _data(problem, instance.data)
     if conditions is not None and not instance.differs:
         conditions = [re.sub(r"^n - (\d+) > 0$", r"n > \1", condition) for condition in conditions]
         where = f"It holds where both sides are defined, which needs {listed(conditions)}." if conditions else None
@@ -60,20 +61,25 @@ def _decide(problem: Problem, text: str) -> Verdict:
         data,
         _number(claimed),
         _number(correct),
-        hints.hint(problem),
-        hints.formula(problem),
+        hints.hint(problem) if quick else None,
+        hints.formula(problem) if quick else None,
         shown=(_shown(claimed, correct), _shown(correct, claimed)),
     )
 
 
 def _why_undecided(search: Search, reason: str) -> str:
+    if search.edges:
+        return (
+            f"It needs {listed(search.edges)}, and data was found to meet that only with equality. The sides agree "
+            "there, but that says nothing of ordinary data. Check the signs under its roots."
+        )
     if search.usable:
         return f"No proof was found, as {reason}; and no counterexample among {search.usable:,} data sets."
     if "claim" in search.failures:
         return "No data was found on which both sides are defined. A claim that is defined nowhere proves nothing."
     if search.problem.assumptions:
         return (
-            "No data in whole numbers or fractions was found that meets the assumptions and has a unique fit. "
+            "No data was found that meets the assumptions and has a unique fit. "
             "Assumptions that nothing meets prove nothing."
         )
     return "No data was found, in the time allowed, on which the fit is unique and both sides are defined."
@@ -100,8 +106,9 @@ def _number(value: Real) -> Fraction | float:
     return Fraction(int(value.p), int(value.q)) if isinstance(value, fmpq) else float(value)
 
 
-def _data(model: Model, data: Data) -> dict[str, Any]:
-    columns = {name: [int(x) if x.q == 1 else _number(x) for x in column] for name, column in data.items()}
+def _data(problem: Problem, data: Data) -> dict[str, Any]:
+    cells = {name: map(_number, column) for name, column in Concrete(problem, data, inf).data.items()}
+    model, columns = problem.model, {name: [int(x) if x % 1 == 0 else x for x in cells[name]] for name in cells}
     return {name: columns[name] for name in model.variables} | {name: columns[name][0] for name in model.constants}
 
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 from itertools import combinations
 from time import thread_time
 
-from fitproof.model import ModelError
+from fitproof.model import Model, ModelError
 from fitproof.model.syntax import Node, parse_equation
 from fitproof.verification.claims.kernel.field import TooLarge, Value
 from fitproof.verification.claims.kernel.knowledge import Knowledge
-from fitproof.verification.claims.kernel.meaning import Problem
+from fitproof.verification.claims.kernel.meaning import Equation, Problem
 from fitproof.verification.claims.kernel.prover import cases, prove
 from fitproof.verification.claims.language import STATISTICS, WITH_DIVISOR
 from fitproof.verification.claims.search import Search
@@ -20,13 +20,14 @@ from fitproof.verification.claims.spelling import Speller, Unspellable
 
 SECONDS = 0.5  # of processor time, for each kind of hint
 MAX_CONDITION = 60  # characters
-MAX_FORMULA = (100, 600)  # for an expression, and for a name
+MAX_FORMULA = (100, 300)  # for an expression, and for a name
 MAX_SWAPPED = 4  # variables
+MAX_SOLVED = 4  # parameters; with more, no closed form is short enough
 
 
 def hint(problem: Problem) -> str | None:
     """Return a sentence on what is wrong, if the algebra shows it."""
-    return next(filter(None, (_attempt(find, problem) for find in (_offset, _sign, _swap, _conditions))), None)
+    return next(filter(None, (_attempt(find, problem) for find in (_offset, _sign, _turned, _swap, _conditions))), None)
 
 
 def formula(problem: Problem) -> str | None:
@@ -40,8 +41,12 @@ def _attempt(find: Callable[[Problem, float], str | None], problem: Problem) -> 
     return None
 
 
+def _parsed(equation: str) -> Equation:
+    return parse_equation(equation, STATISTICS)
+
+
 def _follows(problem: Problem, deadline: float, claim: str) -> bool:
-    return prove(replace(problem, claim=parse_equation(claim, STATISTICS)), deadline) is not None
+    return prove(replace(problem, claim=_parsed(claim)), deadline) is not None
 
 
 def _offset(problem: Problem, deadline: float) -> str | None:
@@ -51,10 +56,12 @@ def _offset(problem: Problem, deadline: float) -> str | None:
     def find(known: Knowledge) -> tuple[str, str] | None:
         speller = Speller(problem, known)
         true, claimed = (known.normal(speller.value(side)) for side in problem.claim)
+        atoms = speller.functions.atoms.items()  # log(10) and pi are numbers too
+        fixed = {speller.n.generator, *(index for index, (_, args) in atoms if all(arg.rational for arg in args))}
 
         def simple(value: Value) -> bool:
             value = known.normal(value)
-            return {*known.field.generators(value.top), *known.field.generators(value.bottom)} <= {speller.n.generator}
+            return {*known.field.generators(value.top), *known.field.generators(value.bottom)} <= fixed
 
         if known.is_zero(claimed - true) or (simple(true) and simple(claimed)):
             return None
@@ -71,6 +78,7 @@ def _offset(problem: Problem, deadline: float) -> str | None:
     operator, amount = found
     if not _follows(problem, deadline, f"({left}) {operator} ({amount}) = {right}"):
         return None
+    amount = f"({amount})".replace("(log(2) + log(5))", "(log(10))")[1:-1].replace("/(log(10))", "/log(10)")
     if operator == "+":
         return f"The right side is off by the term {amount}."
     if amount == "-1":
@@ -89,6 +97,14 @@ def _sign(problem: Problem, deadline: float) -> str | None:
     return None
 
 
+def _turned(problem: Problem, deadline: float) -> str | None:
+    left, right = problem.claim
+    for words, turned in (("upside down: it is 1 over", f"1/({right})"), ("1 minus", f"1 - ({right})")):
+        if right.names and _true_somewhere(replace(problem, claim=_parsed(f"{left} = {turned}")), deadline):
+            return f"The right side is {words} the left."
+    return None
+
+
 def _swap(problem: Problem, deadline: float) -> str | None:
     left, right = problem.claim
     for first, second in combinations(problem.model.variables[:MAX_SWAPPED], 2):
@@ -99,9 +115,9 @@ def _swap(problem: Problem, deadline: float) -> str | None:
 
 
 def _true_somewhere(problem: Problem, deadline: float) -> bool:
-    if prove(problem, deadline) is None:
+    if (conditions := prove(problem, deadline)) is None:
         return False
-    return Search(problem, min(deadline, thread_time() + SECONDS / 5)).first(lambda instance: True) is not None
+    return Search(problem, min(deadline, thread_time() + SECONDS / 5)).witness(conditions) is not None
 
 
 def _conditions(problem: Problem, deadline: float) -> str | None:
@@ -109,19 +125,23 @@ def _conditions(problem: Problem, deadline: float) -> str | None:
 
     def find(known: Knowledge) -> list[str]:
         speller = Speller(problem, known)
-        difference = speller.value(problem.claim[0]) - speller.value(problem.claim[1])
+        left, right = map(speller.value, problem.claim)
+        roots = any(name == "root2" for name, _ in speller.functions.atoms.values())
+        difference = left * left - right * right if roots else left - right
         factors = [known.field.lift(factor) for factor, power in known.factors(difference)[1] if power > 0]
         factors = [factor for factor in factors if not known.holds(factor, "≠")]
+        perfect = [factor for factor, _ in known.factors(speller.rss)[1]] if factors else []
         texts = speller.shortest(factors, vanishing=True)
+        texts = ["rss" if factor.top in perfect else text for factor, text in zip(factors, texts, strict=True)]
         restated = len(texts) == 1 and 2 * len(f"{texts[0]} = 0") > len("{} = {}".format(*problem.claim))
         return [] if restated else texts
 
     equations = {}
     for text in next(filter(None, cases(find, deadline)), []):
         if text and len(text) <= MAX_CONDITION:
-            equation = parse_equation(f"{text} = 0", STATISTICS)
+            equation = _parsed(f"{text} = 0")
             if _true_somewhere(replace(problem, assumptions=(*problem.assumptions, equation)), deadline):
-                equations[_balanced(equation[0])] = bool(set(equation[0].names) & set(problem.model.params))
+                equations[_balanced(equation[0])] = bool(set(equation[0].names) & {"rss", *problem.model.params})
     return f"It holds when {', or when '.join(sorted(equations, key=equations.__getitem__))}." if equations else None
 
 
@@ -130,6 +150,22 @@ def _balanced(tree: Node) -> str:
     if tree.op == "add" and len(tree.args) == 2 and tree.args[1].op == "neg":
         return f"{tree.args[0]} = {tree.args[1].args[0]}"
     return f"{tree} = 0"
+
+
+def _textbook(model: Model, subject: Node) -> list[str]:
+    """Return the usual formula, in the other parameters, of an output or an intercept."""
+    if subject.op == "name" and subject.value in model.outputs:
+        return [str(model.outputs[subject.value])]
+    if subject.op != "name" or subject.value != model.intercept:
+        return []
+    weight = f"({model.weight})" if model.weight and model.weight.args else model.weight
+
+    def mean(tree: Node) -> str:
+        return f"sum({weight}*{f'({tree})' if tree.op == 'add' else tree})" if weight else f"mean({tree})"
+
+    others = [f"{name}*{mean(term)}" for name, term in model.terms.items() if name != model.intercept]
+    text = " - ".join([mean(model.target), *others])
+    return [f"({text})/sum({model.weight})" if weight else text]
 
 
 def _formula(problem: Problem, deadline: float) -> str | None:
@@ -145,7 +181,10 @@ def _formula(problem: Problem, deadline: float) -> str | None:
         text, square = speller.shortest([value, known.normal(value * value)])
         return [text, square and f"sqrt({square})"]
 
-    for text in sorted(filter(None, next(cases(find, deadline), [])), key=lambda t: (t.count("sqrt"), len(t))):
+    texts = _textbook(model, subject)
+    with suppress(TooLarge):
+        texts += next(cases(find, deadline - SECONDS / 4), []) if len(model.params) <= MAX_SOLVED else []
+    for text in sorted(filter(None, texts), key=lambda t: (t.count("sqrt"), len(t))):
         if len(text) <= MAX_FORMULA[subject.op == "name"] and _follows(problem, deadline, f"{subject} = {text}"):
             return f"{subject} = {text}"
     return None

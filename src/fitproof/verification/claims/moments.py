@@ -1,17 +1,19 @@
 """Build data from its means and covariances, for assumptions such as std(x) = 2 and corr(x, y) = 0.8.
 
 Few small numbers meet such quadratic equations. So solve them for the moments first, with the covariance matrix as
-L·D·Lᵀ, and then spell each entry of D as a sum of squares along orthogonal patterns of ±1.
+L·D·Lᵀ, and then find uncorrelated columns whose variances are the entries of D.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations_with_replacement
-from math import isqrt
+from itertools import chain, combinations_with_replacement
+from math import isqrt, sqrt
+from operator import mul
 from random import Random
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
+from fitproof.model.syntax import Node, parse
 from fitproof.verification.claims.concrete import Data
 from fitproof.verification.claims.kernel.field import TooLarge
 from fitproof.verification.claims.kernel.knowledge import Knowledge
@@ -20,13 +22,18 @@ from fitproof.verification.claims.kernel.prover import cases
 from fitproof.verification.claims.kernel.symbolic import Symbolic
 
 MAX_VARIABLES = 4
+MAX_BY_TRIAL = 40  # rows
+RESTARTS, TRIALS = 8, 400
+Moments = dict[object, fmpq]  # with the keys that `from_moments` explains
 _PATTERNS = ((1, 1, -1, -1), (1, -1, 1, -1), (1, -1, -1, 1))  # orthogonal to each other and to the constant
 
 
-def from_moments(problem: Problem, size: int, random: Random, deadline: float) -> Iterator[Data]:
-    """Yield data of this size whose first and second moments meet the assumptions."""
+def from_moments(
+    problem: Problem, size: int, random: Random, deadline: float, *, patient: bool = False, irrational: bool = False
+) -> Iterator[Data]:
+    """Yield data of this size whose first and second moments meet the assumptions, the nicest first."""
     model, count = problem.model, len(problem.model.variables)
-    if count > MAX_VARIABLES or size < 4 or model.weight or any(factor.variables for factor in model.factors.values()):
+    if count > MAX_VARIABLES or model.weight or any(factor.variables for factor in model.factors.values()):
         return
     pairs = list(combinations_with_replacement(range(count), 2))
     order = [*model.constants, *range(count), *(pair for pair in pairs if pair[0] != pair[1])]
@@ -55,14 +62,74 @@ def from_moments(problem: Problem, size: int, random: Random, deadline: float) -
     with suppress(TooLarge):
         for found in cases(solved, deadline):
             values = {key: value for key, value in found.items() if value is not None}
-            if len(values) == len(found) and (parts := _orthogonal([values[i, i] for i in range(count)], size)):
-                yield {
-                    name: [
-                        sum((values[i, j] * parts[i][row] for i in range(j)), values[j] + parts[j][row])
-                        for row in range(size)
-                    ]
-                    for j, name in enumerate(model.variables)
-                } | {name: [values[name]] for name in model.constants}
+            if len(values) < len(found) or min(variances := [values[i, i] for i in range(count)]) < 0:
+                continue
+            constants = {name: [values[name]] for name in model.constants}
+            restarts = range(RESTARTS if patient and size <= MAX_BY_TRIAL else 0)
+            trials = (_by_trial(values, count, size, random, loose=restart % 4 == 0) for restart in restarts)
+            for parts in filter(None, chain(trials, [_orthogonal(variances, size)])):
+                columns = (_column(values, parts, j, size) for j in range(count))
+                yield dict(zip(model.variables, columns, strict=True)) | constants
+            if irrational and size > count:
+                yield dict(zip(model.variables, _with_roots(values, count, size), strict=True)) | constants
+
+
+def _column(values: Moments, parts: list[list[fmpq]], j: int, size: int) -> list[fmpq]:
+    """Return column j, or as much of it as these uncorrelated parts make."""
+    shares = [values[i, j] if i < j else fmpq(1) for i in range(min(j + 1, len(parts)))]
+    return [
+        sum((share * part[row] for share, part in zip(shares, parts, strict=False)), values[j]) for row in range(size)
+    ]
+
+
+def _by_trial(values: Moments, count: int, size: int, random: Random, loose: bool) -> list[list[fmpq]] | None:
+    """Look for the round numbers behind an exercise's sums: draw most of a column, and solve for the rest.
+
+    If `loose`, the last column may have any variance, since few exercises give that.
+    """
+    parts: list[list[fmpq]] = []
+    for j in range(count):
+        expected, target = _column(values, parts, j, size), size * values[j, j]
+        if not target:
+            parts.append([fmpq(0)] * size)
+            continue
+        basis = [[fmpq(1)] * size, *filter(any, parts)]
+        bound, grid = len(basis), 1 if (size * values[j]).q == 1 else 10
+        square = fmpq_mat([row[:bound] for row in basis]) if bound < size else None
+        if square is None or not square.det() or target.height_bits() > 200:
+            return None
+        # To be orthogonal to the basis, the first cells must be `follow` times the others. Then t is added to the last.
+        follow = -square.solve(fmpq_mat([row[bound:] for row in basis]))
+        along = [*(row[-1] for row in follow.tolist()), *[fmpq(0)] * (size - bound - 1), fmpq(1)]
+        curvature, spread = _dot(along, along), sqrt(float(values[j, j]))
+        for _ in range(TRIALS):
+            free = [fmpq(round(grid * random.gauss(float(x), spread)), grid) - x for x in expected[bound:]]
+            start = (follow * fmpq_mat(len(free), 1, free)).entries() + free
+            if loose and j == count - 1:
+                if all((grid * (x + mean)).q == 1 for x, mean in zip(start, expected, strict=True)):
+                    return [*parts, start]
+                continue
+            slope = _dot(start, along)
+            gap = slope * slope - curvature * (_dot(start, start) - target)
+            if gap >= 0 and (root := fmpq(gap.p.isqrt(), gap.q.isqrt())) ** 2 == gap:
+                parts.append([x + (root - slope) / curvature * step for x, step in zip(start, along, strict=True)])
+                break
+        else:
+            return None
+    return parts
+
+
+def _dot(u: list[fmpq], v: list[fmpq]) -> fmpq:
+    return sum(map(mul, u, v), fmpq(0))
+
+
+def _with_roots(values: Moments, count: int, size: int) -> Iterator[list[Node]]:
+    """Yield the columns in square roots, along Helmert's contrasts (1, -1), (1, 1, -2), ... Any moments have such."""
+    roots = [f"sqrt({size * values[i, i] / ((i + 1) * (i + 2))})" for i in range(count)]
+    for j in range(count):
+        shares = [*(values[i, j] for i in range(j)), 1]
+        steps = ([1 if row <= i else -(i + 1) * (row == i + 1) for i in range(j + 1)] for row in range(size))
+        yield [parse(" + ".join([f"{values[j]}", *map("({})*({})*{}".format, row, shares, roots)])) for row in steps]
 
 
 def _orthogonal(variances: list[fmpq], size: int) -> list[list[fmpq]] | None:

@@ -2,27 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, product
+from operator import attrgetter
 from random import Random
 from time import thread_time
 
 from flint import fmpq
 
+from fitproof.model.syntax import parse
 from fitproof.verification.claims.concrete import Data, Instance, Unusable, examine
 from fitproof.verification.claims.kernel.field import TooLarge
 from fitproof.verification.claims.kernel.knowledge import Knowledge
 from fitproof.verification.claims.kernel.meaning import Problem
 from fitproof.verification.claims.kernel.prover import cases
 from fitproof.verification.claims.kernel.symbolic import Symbolic
-from fitproof.verification.claims.moments import from_moments
+from fitproof.verification.claims.moments import MAX_VARIABLES, from_moments
 from fitproof.verification.claims.repairs import Repairs, involved
+
+Wanted = Callable[[Instance], bool]
 
 MAX_ROWS = 10_000
 EFFORTS = (1, 4, 16)
 SHRINKS = 600  # data sets tried while making a counterexample smaller
+LAST_SECONDS = 0.5  # for a counterexample in irrational numbers, once no fractions have met the assumptions
 
+_DIFFERS = attrgetter("differs")
 _SMALL = ([0, 1, 2], [1, 2, 3], [-1, 0, 1], [0, 1], [1, 2], [-1, 1], [-2, -1, 0, 1, 2, 3])
 _FRACTIONS = [fmpq(p, q) for p, q in ((1, 2), (1, 1), (2, 1), (1, 4), (4, 1), (3, 4), (1, 3), (3, 1))]
 _SIMPLE = [fmpq(value) for value in (0, 1, 2, -1, 3, -2, 4, 5, -3)]
@@ -46,19 +52,52 @@ class Search:
         self.numbers = written_numbers(problem)
         self.failures: set[str] = set()
         self.usable = 0
+        self.edges: list[str] = []
         self._repairs = Repairs(problem, self.random, deadline)
         self._seen: set[tuple[tuple[fmpq, ...], ...]] = set()
 
-    def first(self, wanted: Callable[[Instance], bool]) -> Instance | None:
+    def witness(self, conditions: Collection[str]) -> Instance | None:
+        """Return data that meets a proof's conditions with room to spare.
+
+        sqrt(-rss) = sqrt(rss) holds wherever it is defined, but only because that forces rss = 0.
+        """
+
+        def roomy(instance: Instance) -> bool:
+            edges = [edge for edge in conditions if edge.removesuffix(" in every row") in instance.edges]
+            self.edges = min(edges, self.edges or edges, key=len)
+            return not edges
+
+        # Fractions are nicer to read, but under assumptions on sines it is idle to begin with them.
+        plain = None if self.model.factors and self.problem.assumptions else self._first(roomy, EFFORTS[:1])
+        return plain or self._irrational(roomy) or self._first(roomy)
+
+    def _irrational(self, wanted: Wanted) -> Instance | None:
+        """Try data that holds square roots, and whole periods of a wave. Some assumptions admit no other."""
+        model, problem = self.model, self.problem
+        with suppress(TooLarge):
+            for size in self._sizes()[:10] if problem.assumptions else ():
+                found = [*from_moments(problem, size, self.random, self.deadline, irrational=True)]
+                if size % 4 == 0 and model.constants and model.factors:
+                    steps = {name: [fmpq(row**k) for row in range(size)] for k, name in enumerate(model.variables, 1)}
+                    found.append(steps | {name: [parse("pi/2")] for name in model.constants})
+                if instance := self._among(found, wanted):
+                    return instance
+        return None
+
+    def _among(self, candidates: Iterable[Data], wanted: Wanted) -> Instance | None:
+        return next(filter(wanted, filter(None, map(self._examine, candidates))), None)
+
+    def _first(self, wanted: Wanted, efforts: tuple[int, ...] = EFFORTS) -> Instance | None:
         """Return the first usable data set that is wanted."""
         with suppress(TooLarge):
             sizes = self._sizes()
-            for effort in EFFORTS:
+            if self.problem.assumptions and (instance := self._among(self._designs(sizes), wanted)):
+                return instance
+            for effort in efforts:
                 for place, size in enumerate(sizes):
                     tries = effort * (60 if place < 3 else 20 if place < 7 else 2)
-                    for data in self._candidates(size, tries):
-                        if (instance := self._examine(data)) and wanted(instance):
-                            return instance
+                    if instance := self._among(self._candidates(size, tries, fixed=len(sizes) == 1), wanted):
+                        return instance
                 if not self.usable and self._hopeless():
                     break
         return None
@@ -79,8 +118,9 @@ class Search:
 
     def counterexample(self) -> Instance | None:
         """Return the smallest data set that can be found on which the two sides differ."""
-        if not (best := self.first(lambda instance: instance.differs)):
-            return None
+        if not (best := self._first(_DIFFERS)):
+            self.deadline = thread_time() + LAST_SECONDS
+            return None if self.usable else self._irrational(_DIFFERS)
         best = self._shrink(best)
         if self.problem.assumptions:  # small changes tend to break them, so draw afresh as well
             with suppress(TooLarge):
@@ -100,8 +140,8 @@ class Search:
         tries = iter(range(SHRINKS))
         with suppress(TooLarge):
             while True:
-                smaller = (self._examine(data) for data, _ in zip(self._smaller(best.data), tries, strict=False))
-                if not (found := next((instance for instance in smaller if instance and instance.differs), None)):
+                smaller = (data for data, _ in zip(self._smaller(best.data), tries, strict=False))
+                if not (found := self._among(smaller, _DIFFERS)):
                     break
                 best = found
         return best
@@ -114,7 +154,8 @@ class Search:
             instance = examine(self.problem, data, self.deadline)
         except Unusable as failure:
             self.failures.add(str(failure))
-            self._repairs.keep(data)
+            if all(isinstance(x, fmpq) for column in data.values() for x in column):
+                self._repairs.keep(data)
             return None
         self.usable += 1
         return instance
@@ -136,14 +177,23 @@ class Search:
         sizes = (sizes if None in fixed else set()) | {int(n) for n in fixed if n is not None and n.q == 1}
         return sorted(size for size in sizes if least <= size <= MAX_ROWS)
 
-    def _candidates(self, size: int, tries: int) -> Iterator[Data]:
+    def _candidates(self, size: int, tries: int, *, fixed: bool = False) -> Iterator[Data]:
+        """Yield data of one size. It is worth more work if the assumptions have `fixed` that size."""
         for attempt in range(tries):
             yield self._draw(size, attempt / tries if tries > 10 else 1)
         if self.problem.assumptions:
             for _ in range(max(1, tries // 6)):
                 yield from self._repairs.of(self._draw(size, self.random.random()))
             for _ in range(min(3, 1 + tries // 60)):
-                yield from from_moments(self.problem, size, self.random, self.deadline)
+                yield from from_moments(self.problem, size, self.random, self.deadline, patient=fixed)
+
+    def _designs(self, sizes: list[int]) -> Iterator[Data]:
+        """Yield orthogonal patterns of ±1, which among many variables chance does not find."""
+        model, count = self.model, len(self.model.variables)
+        for size in [size for size in sizes if size.bit_count() == 1 and size > count > MAX_VARIABLES][:1]:
+            data = self._draw(size, 1)
+            signs = ([fmpq((-1) ** (k & row).bit_count()) for row in range(size)] for k in range(1, count))
+            yield {**data, **dict(zip(model.variables, signs, strict=False))}
 
     def _draw(self, size: int, boldness: float) -> Data:
         """Draw a data set. The bolder, the larger and odder its numbers may be."""

@@ -66,7 +66,7 @@ class Speller(Symbolic):
         number, powers = self.known.factors(value)
         if vanishing:
             number, powers = fmpq(1), [(f, 1) for f, _ in powers if not self.known.holds(self.field.lift(f), "≠")]
-        if not powers and number.q > 1000:
+        if not powers and number.q > 1000 and not 10 ** number.q.bit_length() % number.q:
             return "-" * (number < 0) + str(Node("number", value=Fraction(abs(int(number.p)), int(number.q))))
         odd = next((i for i, (factor, power) in enumerate(powers) if power % 2 and min(factor.coeffs()) < 0), None)
         if number < 0 and odd is not None:

@@ -24,7 +24,8 @@ class Verdict:
     Attributes:
         claim: The claim, as it was given.
         status: `"proved"`, `"refuted"` or `"undecided"`.
-        counterexample: When refuted, a data dict: a list for each variable, and a number for each constant.
+        counterexample: When refuted, a data dict: a list for each variable, and a number for each constant. They are
+            exact, but for floats where only irrational data was found to meet the assumptions.
         claimed: The right side on the counterexample: a `Fraction`, or a float where it is irrational.
         correct: The left side on the counterexample.
         hint: A sentence: what went wrong, where a proved claim is undefined, or why it is undecided.
@@ -64,7 +65,9 @@ class Verdict:
     def _describe(self) -> str:
         lines = [f"assuming {listed(self.assumptions)}"] if self.assumptions else []
         if self.counterexample:
-            lines.append("Counterexample:")
+            columns = (x if isinstance(x, list) else [x] for x in self.counterexample.values())
+            rounded = any(isinstance(x, float) for column in columns for x in column)
+            lines.append("Counterexample, rounded from irrational numbers:" if rounded else "Counterexample:")
             lines += [f"  {name} = {spelled(values)}" for name, values in self.counterexample.items()]
             lines += [f"  claimed (right side): {self.shown[0]}", f"  correct (left side):  {self.shown[1]}"]
         lines += filter(None, [self.hint, self.formula and f"A right formula: {self.formula}"])

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from time import thread_time
+from time import monotonic, thread_time
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
@@ -18,7 +18,7 @@ Polynomial = fmpq_mpoly
 MAX_TERMS = 10_000
 MAX_DEGREE = 200
 MAX_BITS = 100_000
-MAX_PRODUCT = 200_000_000  # bytes that one product may need before its terms are collected
+MAX_PRODUCT = 100_000_000  # bytes that one product may need before its terms are collected
 
 
 class TooLarge(Exception):
@@ -33,12 +33,36 @@ class Impossible(Exception):
     """What is known contradicts itself, so no data falls under this case."""
 
 
+@dataclass(slots=True)
+class Clock:
+    """A deadline in processor time. That is slow to read, but cannot pass faster than the wall clock's."""
+
+    deadline: float
+    safe_until: float = 0
+
+    def check(self) -> None:
+        if monotonic() >= self.safe_until:
+            if (left := self.deadline - thread_time()) < 0:
+                raise TooLarge("its algebra takes too long")
+            self.safe_until = monotonic() + left
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """A polynomial as the key of a dict. Its text would serve, but python-flint 0.9 never frees that."""
+
+    polynomial: Polynomial
+
+    def __hash__(self) -> int:
+        return hash((len(self.polynomial), self.polynomial.degrees()))
+
+
 class Field:
     """A supply of generators, and the guarded operations on their polynomials."""
 
     def __init__(self, size: int, deadline: float) -> None:
         self.ring = fmpq_mpoly_ctx.get(("g", size), "lex")
-        self.size, self.deadline = size, deadline
+        self.size, self.clock = size, Clock(deadline)
         self.count = 0
         self.row_generators: list[int] = []
         self.one = self.ring.constant(1)
@@ -68,17 +92,19 @@ class Field:
         return any(degrees[index] > 0 for index in self.row_generators)
 
     def times(self, left: Polynomial, right: Polynomial) -> Polynomial:
-        if thread_time() > self.deadline:
-            raise TooLarge("its algebra takes too long")
-        product = left * right if len(left) * len(right) * self.size <= MAX_PRODUCT else None
-        if product is None or len(product) > MAX_TERMS:
-            raise TooLarge(f"its algebra outgrows {MAX_TERMS:,} terms")
-        if product.total_degree() > MAX_DEGREE or product.leading_coefficient().height_bits() > MAX_BITS:
+        self.clock.check()
+        if left.is_one() or right.is_one():
+            return right if left.is_one() else left
+        bits = sum(max(map(fmpq.height_bits, factor.coeffs()), default=0) for factor in (left, right))
+        if bits > MAX_BITS or left.total_degree() + right.total_degree() > MAX_DEGREE:
             raise TooLarge("its powers grow too high")
+        if len(left) * len(right) * (self.size + bits // 8) > MAX_PRODUCT or len(product := left * right) > MAX_TERMS:
+            raise TooLarge(f"its algebra outgrows {MAX_TERMS:,} terms")
         return product
 
     def quotient(self, top: Polynomial, bottom: Polynomial) -> Value:
         """Return top/bottom in lowest terms. The caller must know that `bottom` is not zero."""
+        self.clock.check()
         if bottom.is_zero():
             raise Impossible
         if bottom.is_one():

@@ -7,6 +7,7 @@ are not known here. That loses proofs, and never makes one. Callers see to it th
 from __future__ import annotations
 
 from collections.abc import Iterator
+from operator import sub
 
 from flint import fmpq
 
@@ -61,13 +62,18 @@ class Functions:
     def _atom(self, name: str, *arguments: Value) -> tuple[Value, bool]:
         """Return the generator that stands for name(*arguments), and whether it is new."""
         for index, (its_name, its_arguments) in self.atoms.items():
-            if its_name == name and all(
-                self.known.is_zero(a - b) for a, b in zip(arguments, its_arguments, strict=True)
-            ):
+            if its_name == name and self._alike(name, arguments, its_arguments):
                 return self.field.lift(self.field.ring.gen(index)), False
         atom = self.field.fresh(row=any(argument.varies for argument in arguments))
         self.atoms[self.field.count - 1] = name, arguments
         return atom, True
+
+    def _alike(self, name: str, u: tuple[Value, ...], v: tuple[Value, ...]) -> bool:
+        """Tell whether a function has the same value at u and v. For atan2 they need only point the same way."""
+        known = self.known
+        if name == "atan2" and known.is_zero(u[0] * v[1] - u[1] * v[0]) and known.holds(u[1] * v[1], "≥"):
+            return known.holds(u[0] * v[0], "≥")
+        return all(map(known.is_zero, map(sub, u, v)))
 
     def _meaning(self, value: Value) -> tuple[str, tuple[Value, ...]]:
         index = value.generator

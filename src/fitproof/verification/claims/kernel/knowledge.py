@@ -7,11 +7,13 @@ know which of several things holds, it calls `choose`, and the prover runs every
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import mul
 from typing import Literal
 
 from flint import fmpq
 
-from fitproof.verification.claims.kernel.field import Field, Impossible, Polynomial, Value
+from fitproof.verification.claims.kernel.field import Field, Impossible, Key, Polynomial, Value
 
 Relation = Literal["≠", "≥", ">"]  # to zero
 Factors = tuple[fmpq, list[tuple[Polynomial, int]]]
@@ -40,8 +42,8 @@ class Knowledge:
         self.totals: list[tuple[Value, Value]] = []  # a sum over the rows, and what it sums
         self.changes = 0
         self._factors: dict[Value, tuple[int, Value, Factors]] = {}  # with its normal form, as of a change
-        self._signs: dict[str, int] = {}  # 1 for a factor that is ≥ 0, -1 for one that is ≤ 0
-        self._nonzero: set[str] = set()
+        self._signs: dict[Key, int] = {}  # 1 for a factor that is ≥ 0, -1 for one that is ≤ 0
+        self._nonzero: set[Key] = set()
         self._reviewed = (0, 0, 0)
 
     def choose(self, width: int) -> int:
@@ -84,8 +86,8 @@ class Knowledge:
         factors = [factor for factor, _ in factorise(polynomial)[1] if not self.holds(self.field.lift(factor), "≠")]
         if not factors:
             raise Impossible
-        if sum(map(self.field.varies, factors)) > 1:
-            return  # which of them is zero may differ from row to row
+        if varying := [factor for factor in factors if self.field.varies(factor)]:  # which is zero may differ by row
+            factors = [factor for factor in factors if factor not in varying] + [reduce(mul, varying)]
         factor = factors[self.choose(len(factors))]
         if self._termwise(factor)[0]:
             for _, term in self.field.lift(factor).terms():  # terms of one sign cannot cancel
@@ -169,7 +171,7 @@ class Knowledge:
 
     def _inspect(self, factor: Polynomial) -> tuple[int, bool]:
         """Judge one factor: by what is recorded of it, or because all its terms have one sign."""
-        key = str(factor)
+        key = Key(factor)
         sign, nonzero = self._signs.get(key, 0), key in self._nonzero
         its_sign, its_nonzero = (sign, nonzero) if sign and nonzero else self._termwise(factor)
         return sign or its_sign, nonzero or its_nonzero
@@ -208,12 +210,12 @@ class Knowledge:
         number, powers = factors
         if relation != "≥" and number == 0:
             raise Impossible
-        self._nonzero.update(str(factor) for factor, power in powers if relation != "≥" or power < 0)
+        self._nonzero.update(Key(factor) for factor, power in powers if relation != "≥" or power < 0)
         unsigned = [pair for pair in powers if pair[1] % 2 and not self._inspect(pair[0])[0]]
         if relation != "≠" and len(unsigned) == 1:
             sign, nonzero = self._judge((number, [pair for pair in powers if pair is not unsigned[0]]))
             if nonzero:  # f·g ≥ 0 says nothing of f where g may be zero
-                self._signs[str(unsigned[0][0])] = sign
+                self._signs[Key(unsigned[0][0])] = sign
 
     def squeeze(self) -> None:
         """Find what must be zero: a value that is both ≥ 0 and ≤ 0, or terms of one sign whose sum is zero."""
@@ -234,4 +236,6 @@ def factorise(polynomial: Polynomial, *, fully: bool = True) -> Factors:
         powers = [*monomial.factor()[1], (polynomial / monomial / number, 1)]
     else:
         number, powers = polynomial.factor() if fully else polynomial.factor_squarefree()
-    return number, sorted(((factor, int(power)) for factor, power in powers), key=lambda pair: str(pair[0]))
+    if len(powers) > 1:
+        powers.sort(key=lambda pair: list(pair[0].terms()), reverse=True)
+    return number, [(factor, int(power)) for factor, power in powers]

@@ -23,7 +23,7 @@ from fitproof.verification.claims.kernel.knowledge import Relation
 Number = Any  # whatever the subclass computes with: it has + - * /
 Column = list[Number]
 Equation = tuple[Node, Node]
-Label = Callable[[], str]
+Label = Callable[[], str] | None  # spells a value that must meet a condition; None if it always does
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,12 @@ class Meaning(ABC):
 
     n: Number
 
-    def __init__(self, problem: Problem, data: Mapping[str, Column]) -> None:
-        self.model, self.data = problem.model, data
+    def __init__(self, problem: Problem, data: Mapping[str, Sequence[Number | Node]]) -> None:
+        self.model = problem.model
         self.definitions = {**problem.model.outputs, **problem.definitions}
         self.zero, self.one = self.number(0), self.number(1)
         self._columns: dict[int, tuple[Node, Column]] = {}
+        self.data = {name: [self.value(x) if isinstance(x, Node) else x for x in data[name]] for name in data}
 
     @abstractmethod
     def number(self, number: fmpq | int) -> Number: ...
@@ -56,7 +57,7 @@ class Meaning(ABC):
 
     @abstractmethod
     def require(self, value: Number, relation: Relation, label: Label) -> None:
-        """Restrict attention to data on which the value stands so to zero. `label` spells the value."""
+        """Restrict attention to data on which the value stands so to zero."""
 
     @abstractmethod
     def call(self, name: str, *arguments: Number) -> Number:
@@ -172,11 +173,11 @@ class Meaning(ABC):
             self.require(divisor, ">", lambda: f"n - {keyword.args[0]}")
         moment = self.moment(u, v)
         if node.value != "corr":
-            return self._sqrt(moment / divisor, node.__str__) if node.value == "std" else moment / divisor
+            return self._sqrt(moment / divisor, None) if node.value == "std" else moment / divisor
         spreads = self.moment(u, u), self.moment(v, v)
         for spread, arg in zip(spreads, node.args, strict=False):
             self.require(spread, "≠", Node("call", (arg,), "std").__str__)
-        return moment / self._sqrt(spreads[0] * spreads[1], node.__str__)
+        return moment / self._sqrt(spreads[0] * spreads[1], None)
 
     def moment(self, u: Column, v: Column, weights: Column | None = None) -> Number:
         """Return Σ w·(u - ū)·(v - v̄), where the means are weighted too."""
@@ -248,7 +249,7 @@ class Meaning(ABC):
             scale = self.rss / (self.n - self.number(used))
         slopes = [(i, self._slope(node, name)) for i, name in enumerate(self.parameters) if self._holds(node, name)]
         variance = self.add(left * right * self.inverse(i, j) for i, left in slopes for j, right in slopes)
-        return self._sqrt(scale * variance, lambda: f"stderr({node})**2")
+        return self._sqrt(scale * variance, None)
 
     def _holds(self, node: Node, param: str) -> bool:
         return any(name == param or param in self.definitions.get(name, ZERO).names for name in node.names)

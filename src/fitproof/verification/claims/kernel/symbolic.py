@@ -9,19 +9,21 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, reduce
 from itertools import combinations
+from operator import mul
 
 from flint import fmpq
 
 from fitproof.model.tree import Node
-from fitproof.verification.claims.kernel.field import Polynomial, Value
+from fitproof.verification.claims.kernel.field import Key, Polynomial, Value
 from fitproof.verification.claims.kernel.functions import Functions
 from fitproof.verification.claims.kernel.knowledge import Knowledge, Relation
 from fitproof.verification.claims.kernel.meaning import Column, Equation, Label, Meaning, Problem
 
-Cells = Mapping[str, Sequence[fmpq | None]]  # data written out, a constant as one cell; None is any real number
+Cells = Mapping[str, Sequence[fmpq | Node | None]]  # data written out, a constant as one cell; None is any real number
 
 SMALL = 5  # up to this many unknowns, every fact of a unique fit is recorded
 MEDIUM = 12  # and up to this many, the cheap ones
+EXPANDED = 6  # up to this many, the inverse is written in cofactors
 ROUNDS = 4
 
 
@@ -34,13 +36,17 @@ class Symbolic(Meaning):
         self.written_out = cells is not None
         self.conditions: list[str] | None = None  # once set, gathers what is required and not known to hold
         self.n = field.fresh() if cells is None else field.number(len(cells[model.variables[0]]))
-        self.sums = {"1/1": (self.n, field.number(1))}  # each basic sum, and what it sums
+        self.sums = {(Key(field.one), Key(field.one)): (self.n, field.number(1))}  # each basic sum, and what it sums
+        self._inverses: dict[int, list[Value]] = {}
         known.learn(self.n, ">")
-        if cells is None:
-            data = {name: [field.fresh(row=name in model.variables)] for name in model.constants + model.variables}
-        else:
-            data = {name: [field.fresh() if x is None else field.number(x) for x in cells[name]] for name in cells}
-        super().__init__(problem, data)
+
+        def cell(name: str, x: fmpq | Node | None) -> Value | Node:
+            if x is None:
+                return field.fresh(row=cells is None and name in model.variables)
+            return x if isinstance(x, Node) else field.number(x)
+
+        given = cells or {name: [None] for name in model.constants + model.variables}
+        super().__init__(problem, {name: [cell(name, x) for x in given[name]] for name in given})
 
     def evaluate(self, node: Node) -> Column:
         if node.op == "call" and node.value in ("abs", "sqrt") and (inner := node.args[0]).op == "add":
@@ -57,7 +63,7 @@ class Symbolic(Meaning):
         return self.known.normal(value).rational
 
     def require(self, value: Value, relation: Relation, label: Label) -> None:
-        if self.conditions is not None and not self.known.holds(value, relation):
+        if label and self.conditions is not None and not self.known.holds(value, relation):
             self.conditions.append(f"{label()} {relation} 0" + " in every row" * value.varies)
         self.known.learn(value, relation)
 
@@ -67,8 +73,8 @@ class Symbolic(Meaning):
     def power(self, base: Value, exponent: Value, label: Label) -> Value:
         if (number := self.rational(exponent)) is not None:
             return self.functions.power(base, number)
-        if self.conditions is not None and not self.known.holds(base, ">"):
-            self.conditions.append(f"{label()} is a real number")
+        if label and self.conditions is not None and not self.known.holds(base, ">"):
+            self.conditions.append(f"a real value of {label()}")
         return self.functions.call("pow", base, exponent)
 
     # Sums
@@ -91,7 +97,7 @@ class Symbolic(Meaning):
         total = self.zero
         for monomial, coefficient in field.collect(extended.top):
             part = field.quotient(monomial, varying)
-            if (key := f"{part.top}/{part.bottom}") not in self.sums:
+            if (key := (Key(part.top), Key(part.bottom))) not in self.sums:
                 self.sums[key] = field.fresh(), part
                 self.known.totals.append(self.sums[key])
             total += field.lift(coefficient) * self.sums[key][0]
@@ -123,19 +129,32 @@ class Symbolic(Meaning):
 
     def solve(self) -> list[Value]:
         self.learn_unique()
-        if self.written_out:
-            return self.cramer()
+        return self.cramer() if self.written_out else self._unknowns(dict(enumerate(row[-1] for row in self.system)))
+
+    def _unknowns(self, sides: Mapping[int, Value]) -> list[Value]:
+        """Name the solution of the system for some right side, of which these entries are recorded."""
         unknowns = [self.field.fresh() for _ in self.system]
-        for *row, side in self.system:
-            self.known.assume(self.add(entry * unknown for entry, unknown in zip(row, unknowns, strict=True)) - side)
+        for index, side in sides.items():
+            self.known.assume(self.add(map(mul, self.system[index], unknowns)) - side)
         return unknowns
 
     def cramer(self) -> list[Value]:
         """Return the solution in closed form."""
         indices = range(len(self.system))
-        return [self.add(self.inverse(i, j) * self.system[j][-1] for j in indices) for i in indices]
+        return [self.add(self._cofactor(i, j) * self.system[j][-1] for j in indices) for i in indices]
 
     def inverse(self, row: int, column: int) -> Value:
+        if len(self.system) <= EXPANDED:
+            return self._cofactor(row, column)
+        # To solve every equation would explode. These two settle a term that is orthogonal to the others.
+        row, column = sorted((row, column))  # the inverse is symmetric
+        if column not in self._inverses:
+            first = [index for index, name in enumerate(self.model.params) if name == self.model.intercept]
+            self._inverses[column] = self._unknowns({k: self.number(int(k == column)) for k in (*first, column)})
+        return self._inverses[column][row]
+
+    def _cofactor(self, row: int, column: int) -> Value:
+        """Return an entry of the inverse in closed form."""
         everything = tuple(range(len(self.system)))
         cofactor = self.minors.of(*(tuple(k for k in everything if k != left_out) for left_out in (column, row)))
         return (-cofactor if (row + column) % 2 else cofactor) / self.determinant
