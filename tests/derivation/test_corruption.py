@@ -92,6 +92,14 @@ def test_what_solvers_are_made_from_is_checked(name):
             check(replace(record, **slip))
 
 
+def test_a_solver_formula_must_hold_for_every_number_of_points():
+    record = derive_steps(as_model("line"))
+    count = record.matrix[1, 1]
+    for slip in ({"matrix": record.matrix.subs(count, 4)}, {"determinant": record.determinant.subs(count, 4)}):
+        with pytest.raises(CheckError, match="solvers are generated from"):
+            check(replace(record, **slip))  # the made-up data has four points
+
+
 def test_an_identity_must_hold_for_every_number_of_points():
     record = derive_steps(as_model("line"))
     wrong = with_step(record, Equation((f.COUNT, f.number(4))))

@@ -14,7 +14,7 @@ from flint import fmpq, fmpq_mat
 
 from fitproof.derivation.record import Equation, Record
 from fitproof.model.tree import ZERO, Node
-from fitproof.verification.steps_data import OnData
+from fitproof.verification.steps_data import Crowd, OnData
 from fitproof.verification.steps_identity import ForAllData
 from fitproof.verification.steps_meaning import Meaning
 
@@ -48,6 +48,7 @@ def check_on_data(record: Record) -> None:
     """Evaluate each equation on rational data: identities at arbitrary parameters, the others at the best fit."""
     anywhere = OnData.made_up(record.model, record.unknowns)
     with _checking(record, "what solvers are generated from", "on data"):
+        _solution(record, Crowd.made_up(record.model, record.unknowns))
         best = anywhere.at(dict(zip(record.unknowns, _solution(record, anywhere), strict=True)))
     for step in record.steps:
         for place, equation in enumerate(step.equations, 1):

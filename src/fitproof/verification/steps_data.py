@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
+from operator import mul
 from typing import Any, Self
 
 import numpy as np
@@ -73,3 +74,14 @@ class OnData(Meaning):
 
     def _column(self, value: Any) -> list[fmpq]:
         return value.tolist() if isinstance(value, np.ndarray) else [value] * self.points
+
+
+class Crowd(OnData):
+    """Each point stands for a great many, so that a formula cannot pass by suiting one number of points."""
+
+    def total(self, summand: Any) -> fmpq:
+        return sum(map(mul, self._counts, self._column(summand)), fmpq(0))
+
+    @cached_property
+    def _counts(self) -> list[int]:
+        return random.Random(0).sample(range(1, 10**6), self.points)
