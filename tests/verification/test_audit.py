@@ -63,6 +63,10 @@ def test_the_data_is_what_its_name_says():
     assert abs(np.corrcoef(plane.data["x"], plane.data["y"])[0, 1]) > 1 - 1e-9
 
 
+def test_a_function_that_takes_any_keyword_gets_the_constants():
+    assert audit("ridge_line", lambda *data, **named: solver_for("ridge_line").fit(*data, **named), lam=2).worst > 15.9
+
+
 def test_raw_sums_are_weak_far_from_zero():
     report = audit("line", raw_sums)
     found = scores(report)
@@ -85,6 +89,8 @@ def test_digits_are_those_of_the_worst_parameter():
         (lambda x, y: (x @ y / (x @ x), 0), "check the formula"),
         (lambda x, y: np.float32([*line.fit(x, y)]), "float32"),
         (lambda x: x, "no usable answer"),
+        (lambda x, y: (10**400, 1), "check the formula"),
+        (lambda x, y: [np.array(value) for value in line.fit(x, y)], "No row is weak"),
     ],
 )
 def test_the_summary_names_the_likely_fault(function, words):
@@ -103,6 +109,8 @@ def test_the_summary_names_the_likely_fault(function, words):
         (lambda: 1.0, "too few"),
         (lambda: np.ones((2, 1)), "shape (2, 1)"),
         (lambda: None, "returned None"),
+        (lambda: {"slope": 1, "b": 2}, "a dict without a"),
+        (lambda: {1.0, 2.0}, "returned set"),
         (lambda: ("1", "2"), "returned str"),
         (lambda: (1j, 2), "returned complex"),
     ],

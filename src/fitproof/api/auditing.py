@@ -36,7 +36,7 @@ def audit(
     Args:
         model: A `Model`, an equation or a catalogue name.
         function: Takes one float64 array for each variable, in solver order, and returns the parameters in order.
-            It is also given each constant for which it has an argument of that name.
+            It is also given each constant that it accepts as a keyword.
         data: A dict or data frame of your own, to join the data sets.
         columns: Headers for variables whose column in `data` has another name.
         **constants: The constants' values. They may also be entries of a `data` dict.

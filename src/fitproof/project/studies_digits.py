@@ -45,8 +45,9 @@ does not: it scales the columns and uses an SVD. `np.linalg.lstsq` and `np.linal
 columns. They take a singular value that is tiny beside the largest for zero, and then return the best fit with one
 direction left out. That is the cliff in the chart, and why they also fail when $x$ is merely huge or tiny.
 
-**Centring loses almost nothing.** Subtracting a nearby mean is exact, and an error in the mean enters the centred sums
-only as its square. That shows once $k$ passes 8. SciPy's `linregress` and scikit-learn's `LinearRegression` centre too.
+**Centring loses almost nothing until $k$ passes 8.** Subtracting a nearby mean is exact, and an error in the mean
+enters the centred sums only as its square, which costs up to $2k - 16$ digits. SciPy's `linregress` and scikit-learn's
+`LinearRegression` centre too.
 
 **A large residual costs every float64 method digits.** The products that make up the slope are large and of both signs,
 so their sum cancels, centred or not.

@@ -4,7 +4,7 @@ import inspect
 import math
 import textwrap
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -82,7 +82,7 @@ class Report:
             order = f"It is called with {listed(self.model.variables)}, and must return {listed(self.model.params)}."
             return f"The function gave no usable answer on any row. {order}"
         if all(row.digits < 3 for row in easy):
-            if all(row.returned and digits(row.returned[::-1], row.correct) >= 3 for row in easy):
+            if all(row.returned and np.allclose(row.returned[::-1], row.correct, rtol=1e-3, atol=0) for row in easy):
                 return f"The parameters come back in reverse. Return them in the order {', '.join(self.model.params)}."
             return "Even easy data goes wrong, so check the formula, the weights and the order of the parameters."
         if all(row.digits < WEAK for row in easy):
@@ -150,21 +150,24 @@ class _Unusable(Exception):
 
 
 def _accepted(function: Callable[..., Any], constants: Mapping[str, float]) -> dict[str, float]:
-    """Return the constants for which the function has an argument of that name."""
+    """Return the constants for which the function has an argument of that name; all, if it takes any keyword."""
     with suppress(TypeError, ValueError):  # a builtin may have no signature
-        return {name: value for name, value in constants.items() if name in inspect.signature(function).parameters}
+        arguments = inspect.signature(function).parameters
+        any_keyword = any(argument.kind is argument.VAR_KEYWORD for argument in arguments.values())
+        return {name: value for name, value in constants.items() if any_keyword or name in arguments}
     return {}
 
 
 def _parameters(result: Any, names: list[str]) -> list[Fraction]:
     wanted = f"{len(names)} number{'s' * (len(names) > 1)} ({', '.join(names)})"
-    if isinstance(result, np.ndarray) and result.ndim != 1:
-        if result.ndim:
-            raise _Unusable(f"returned an array of shape {result.shape}, not {wanted}")
-        result = result[()]
-    if isinstance(result, Mapping) and result.keys() >= set(names):
+    if isinstance(result, np.ndarray) and result.ndim > 1:
+        raise _Unusable(f"returned an array of shape {result.shape}, not {wanted}")
+    if isinstance(result, Mapping):
+        if missing := [name for name in names if name not in result]:
+            raise _Unusable(f"returned a dict without {listed(missing)}")
         result = [result[name] for name in names]
-    values = list(islice(result, len(names) + 1)) if isinstance(result, Iterable) else [result]
+    ordered = isinstance(result := _unwrapped(result), Iterable) and not isinstance(result, str | bytes | Set)
+    values = list(map(_unwrapped, islice(result, len(names) + 1))) if ordered else [result]
     for value in values:
         if not isinstance(value, Real | Decimal):
             inside = "" if value is result else f" inside a {type(result).__name__}"
@@ -175,6 +178,10 @@ def _parameters(result: Any, names: list[str]) -> list[Fraction]:
         if value != value or abs(value) == math.inf:
             raise _Unusable(f"returned {'NaN' if value != value else 'infinity'} for {name}")
     return list(map(rational, values))
+
+
+def _unwrapped(value: Any) -> Any:
+    return value[()] if isinstance(value, np.ndarray) and not value.ndim else value
 
 
 def _float(value: Fraction) -> float:

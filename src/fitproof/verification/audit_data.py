@@ -6,6 +6,7 @@ Each kind has a ladder of severities, and takes the first that the model allows:
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from types import ModuleType
 from typing import Any
 
@@ -140,11 +141,17 @@ class Workshop:
         crowded = {name: np.resize(columns[name][:places], self.rows) for name in self.predictors}
         return columns | {name: x * (1 + gap * columns[name] / np.max(columns[name])) for name, x in crowded.items()}
 
+    @cached_property
+    def _plain_fit(self) -> tuple[Any, Any]:
+        fit = self._fit(columns := self._plain())
+        return fit, fit.residuals(*columns.values())
+
     def _residual(self, share: float) -> Columns:
         """Multiply the residuals, which keeps the fit. Newton's method moves the points, through any left side."""
-        columns = self._plain()
-        fit, free = self._fit(columns), self.responses or self.predictors
-        first = fit.residuals(*columns.values())
+        columns, free = self._plain(), self.responses or self.predictors
+        fit, first = self._plain_fit
+        if (name := self.model.response.value) in self.responses and self.model.target.op == "name":
+            return columns | {name: columns[name] + (share - 1) * first}
         for _ in range(60):
             now = fit.residuals(*columns.values())
             miss = share * first - now
