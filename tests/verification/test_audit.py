@@ -67,6 +67,14 @@ def test_a_function_that_takes_any_keyword_gets_the_constants():
     assert audit("ridge_line", lambda *data, **named: solver_for("ridge_line").fit(*data, **named), lam=2).worst > 15.9
 
 
+def test_a_file_is_never_mistaken_for_a_module_of_its_name(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    arguments = ["audit", "line", f"{tmp_path / 'json.py'}:dumps"]
+    assert main(arguments) == 2 and "no such file" in capsys.readouterr().err
+    (tmp_path / "json.py").write_text("dumps = lambda x, y: (1, 1)")
+    assert main(arguments) == 2 and "Rename it" in capsys.readouterr().err
+
+
 def test_raw_sums_are_weak_far_from_zero():
     report = audit("line", raw_sums)
     found = scores(report)

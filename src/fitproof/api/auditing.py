@@ -97,6 +97,10 @@ def load_function(target: str) -> Callable[..., Any]:
         loaded = importlib.import_module(module)
     except (Exception, SystemExit) as error:
         raise UsageError(f"Cannot import {source}: {type(error).__name__}: {error}") from None
+    found = getattr(loaded, "__file__", None) or ""
+    if source.endswith(".py") and os.path.realpath(found) != os.path.realpath(source):
+        mend = f"its name is that of another module, {module}. Rename it" if os.path.exists(source) else "no such file"
+        raise ValueError(f"Cannot import {source}: {mend}.")
     try:
         function = reduce(getattr, name.split("."), loaded)
     except AttributeError:
