@@ -4,6 +4,7 @@ import subprocess
 import sys
 import warnings
 from fractions import Fraction
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import numpy as np
@@ -127,6 +128,15 @@ def test_what_floats_cannot_show_gets_its_own_origin_or_unit(change, label):
     assert drawn(below, "data")[1] == pytest.approx([0.6, -0.8, -0.2, 0.4])
     assert (below.get_xlabel(), main.get_ylabel()) == (label.format("x"), label.format("y"))
     assert embed(figure, "it draws")
+
+
+def test_an_arrhenius_plot_falls_and_its_ticks_stand_apart():
+    model = Model("log(k) = c - E/(R*T)", params="c E", constants="R")
+    figure = fitproof.plot(model, {"T": [300, 320, 340, 360], "k": [1, 5, 19, 58]}, R=8.314)
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in figure.axes[2].get_xticklabels()]
+    assert figure.axes[2].get_xlabel() == "1/(R*T)"
+    assert all(left.x1 < right.x0 for left, right in pairwise(boxes))
 
 
 def test_a_circle_among_large_integers():

@@ -186,6 +186,8 @@ def _residuals(axes: Axes, across: Axis, residuals: np.ndarray, bars: np.ndarray
 def _label(axes: Axes, across: str, up: str) -> None:
     axes.set_xlabel(_wrapped(across, 56))
     axes.set_ylabel(up if "\n" in up else _wrapped(up, 30))
+    axes.locator_params("x", nbins=7)  # few and short, or the numbers run into each other
+    axes.ticklabel_format(scilimits=(-3, 6))
     axes.grid(color="#808080", alpha=0.3, linewidth=0.6)
     axes.set_axisbelow(True)
 

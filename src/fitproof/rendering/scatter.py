@@ -118,7 +118,7 @@ class Scatter:
             return None
         atoms = {(a, power) for monomial in model.expand(varying[0]) for a, power in monomial if not model.is_scalar(a)}
         if atoms != {(self.predictors[0], 1)}:
-            return varying[0]
+            return varying[0].args[0] if varying[0].op == "neg" else varying[0]
         return None if self.response is self.observed else model.right.find(self.predictors[0])
 
     def circle(self, names: Sequence[str]) -> tuple[float, float, float] | None:
