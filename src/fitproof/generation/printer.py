@@ -10,7 +10,7 @@ import sympy
 from sympy.printing.numpy import NumPyPrinter
 from sympy.printing.precedence import PRECEDENCE
 
-WIDTH = 120
+WIDTH = 80  # so that the code fits on a page
 _LONGEST_SUM = 100  # Python's compiler recurses once for each term of a sum
 
 

@@ -11,7 +11,10 @@ from typing import Any
 from fitproof.runtime import Column, Fit, Fits, NanPolicy, Number, Solver, Sums
 
 
-def formulas(n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, x0: Any, y0: Any) -> Any:
+def formulas(
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    x0: Any, y0: Any,
+) -> Any:
     """Each parameter is its numerator over the determinant."""
     determinant = sum_xx + n*x0**2 - 2*sum_x*x0
     numerator_a = sum_xy + n*x0*y0 - sum_x*y0 - sum_y*x0
@@ -19,13 +22,21 @@ def formulas(n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: A
     return (numerator_a, numerator_b), (determinant,)
 
 
-def normal_equations(n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, x0: Any, y0: Any) -> Any:
+def normal_equations(
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    x0: Any, y0: Any,
+) -> Any:
     """Return the rows of [M | v]. The best fit solves M·z = v."""
     return (sum_xx, sum_x, x0, sum_xy), (sum_x, n, 1, sum_y), (x0, 1, 0, y0)
 
 
-def squares(n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, x0: Any, y0: Any) -> Any:
-    """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
+def squares(
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    x0: Any, y0: Any,
+) -> Any:
+    """Return the error at zero; the sums of w, w·left and w·left²; and the
+    size of each term.
+    """
     return (sum_yy,), (n, sum_y, sum_yy), (sum_xx, n)
 
 
@@ -33,7 +44,10 @@ _solver = Solver(
     module=__name__,
     fingerprint="579bfdea33fdc732345de10297b67857",
     equation="y = a*x + b",
-    roles="parameters a, b; variables x, y; constants x0, y0; subject to a*x0 + b = y0",
+    roles=(
+        "parameters a, b; variables x, y; constants x0, y0; subject t"
+        "o a*x0 + b = y0"
+    ),
     params=("a", "b"),
     variables=("x", "y"),
     constants=("x0", "y0"),
@@ -51,26 +65,45 @@ _solver = Solver(
 )
 
 
-def fit(x: Column, y: Column, *, x0: Number, y0: Number, exact: bool = False, nan_policy: NanPolicy = "raise") -> Fit:
+def fit(
+    x: Column, y: Column, *, x0: Number, y0: Number, exact: bool = False,
+    nan_policy: NanPolicy = "raise",
+) -> Fit:
     """Return the a, b that minimise the squared error, correctly rounded."""
     return _solver.fit((x, y), (x0, y0), exact, nan_policy)
 
 
-def fit_many(x: Column, y: Column, *, x0: Number, y0: Number, axis: int = -1, nan_policy: NanPolicy = "raise") -> Fits:
-    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along `axis`."""
+def fit_many(
+    x: Column, y: Column, *, x0: Number, y0: Number, axis: int = -1,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
+    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
+    `axis`.
+    """
     return _solver.fit_many((x, y), (x0, y0), axis, nan_policy)
 
 
-def fit_groups(x: Column, y: Column, *, x0: Number, y0: Number, by: Column, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_groups(
+    x: Column, y: Column, *, x0: Number, y0: Number, by: Column,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((x, y), (x0, y0), by, nan_policy)
 
 
-def fit_rolling(x: Column, y: Column, *, x0: Number, y0: Number, window: int, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_rolling(
+    x: Column, y: Column, *, x0: Number, y0: Number, window: int,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
     """For each row, fit the `window` rows that end there."""
     return _solver.fit_rolling((x, y), (x0, y0), window, nan_policy)
 
 
-def sums(x: Column, y: Column, *, x0: Number, y0: Number, nan_policy: NanPolicy = "raise") -> Sums:
-    """Return the exact sums of these rows. They add and subtract, and `.fit()` solves them."""
+def sums(
+    x: Column, y: Column, *, x0: Number, y0: Number,
+    nan_policy: NanPolicy = "raise",
+) -> Sums:
+    """Return the exact sums of these rows. They add and subtract, and
+    `.fit()` solves them.
+    """
     return _solver.sums((x, y), (x0, y0), nan_policy)

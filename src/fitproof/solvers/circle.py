@@ -17,29 +17,37 @@ from fitproof.runtime import Column, Fit, Fits, NanPolicy, Solver, Sums
 
 
 def formulas(
-    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, sum_xxx: Any, sum_xxy: Any, sum_xyy: Any,
-    sum_yyy: Any, sum_xxxx: Any, sum_xxyy: Any, sum_yyyy: Any,
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    sum_xxx: Any, sum_xxy: Any, sum_xyy: Any, sum_yyy: Any, sum_xxxx: Any,
+    sum_xxyy: Any, sum_yyyy: Any,
 ) -> Any:
     """Each parameter is its numerator over the determinant."""
-    determinant = 2*sum_x*sum_xy*sum_y + n*sum_xx*sum_yy - sum_x**2*sum_yy - n*sum_xy**2 - sum_xx*sum_y**2
+    determinant = (
+        2*sum_x*sum_xy*sum_y + n*sum_xx*sum_yy - sum_x**2*sum_yy - n*sum_xy**2 -
+        sum_xx*sum_y**2
+    )
     numerator_a = (
-        sum_x*sum_y*(sum_xxy + sum_yyy) + sum_xy*sum_y*(sum_xx + sum_yy) + sum_yy*n*(sum_xyy + sum_xxx) -
-        sum_x*sum_yy*(sum_xx + sum_yy) - sum_xy*n*(sum_xxy + sum_yyy) - sum_y**2*(sum_xyy + sum_xxx)
+        sum_x*sum_y*(sum_xxy + sum_yyy) + sum_xy*sum_y*(sum_xx + sum_yy) +
+        sum_yy*n*(sum_xyy + sum_xxx) - sum_x*sum_yy*(sum_xx + sum_yy) -
+        sum_xy*n*(sum_xxy + sum_yyy) - sum_y**2*(sum_xyy + sum_xxx)
     )
     numerator_b = (
-        sum_x*sum_xy*(sum_xx + sum_yy) + sum_x*sum_y*(sum_xyy + sum_xxx) + sum_xx*n*(sum_xxy + sum_yyy) -
-        sum_x**2*(sum_xxy + sum_yyy) - sum_xy*n*(sum_xyy + sum_xxx) - sum_xx*sum_y*(sum_xx + sum_yy)
+        sum_x*sum_xy*(sum_xx + sum_yy) + sum_x*sum_y*(sum_xyy + sum_xxx) +
+        sum_xx*n*(sum_xxy + sum_yyy) - sum_x**2*(sum_xxy + sum_yyy) -
+        sum_xy*n*(sum_xyy + sum_xxx) - sum_xx*sum_y*(sum_xx + sum_yy)
     )
     numerator_c = (
-        sum_x*sum_xy*(sum_xxy + sum_yyy) + sum_xy*sum_y*(sum_xyy + sum_xxx) + sum_xx*sum_yy*(sum_xx + sum_yy) -
-        sum_x*sum_yy*(sum_xyy + sum_xxx) - sum_xy**2*(sum_xx + sum_yy) - sum_xx*sum_y*(sum_xxy + sum_yyy)
+        sum_x*sum_xy*(sum_xxy + sum_yyy) + sum_xy*sum_y*(sum_xyy + sum_xxx) +
+        sum_xx*sum_yy*(sum_xx + sum_yy) - sum_x*sum_yy*(sum_xyy + sum_xxx) -
+        sum_xy**2*(sum_xx + sum_yy) - sum_xx*sum_y*(sum_xxy + sum_yyy)
     )
     return (numerator_a, numerator_b, numerator_c), (determinant,)
 
 
 def normal_equations(
-    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, sum_xxx: Any, sum_xxy: Any, sum_xyy: Any,
-    sum_yyy: Any, sum_xxxx: Any, sum_xxyy: Any, sum_yyyy: Any,
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    sum_xxx: Any, sum_xxy: Any, sum_xyy: Any, sum_yyy: Any, sum_xxxx: Any,
+    sum_xxyy: Any, sum_yyyy: Any,
 ) -> Any:
     """Return the rows of [M | v]. The best fit solves M·z = v."""
     return (
@@ -50,10 +58,13 @@ def normal_equations(
 
 
 def squares(
-    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, sum_xxx: Any, sum_xxy: Any, sum_xyy: Any,
-    sum_yyy: Any, sum_xxxx: Any, sum_xxyy: Any, sum_yyyy: Any,
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    sum_xxx: Any, sum_xxy: Any, sum_xyy: Any, sum_yyy: Any, sum_xxxx: Any,
+    sum_xxyy: Any, sum_yyyy: Any,
 ) -> Any:
-    """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
+    """Return the error at zero; the sums of w, w·left and w·left²; and the
+    size of each term.
+    """
     return (
         (sum_xxxx + 2*sum_xxyy + sum_yyyy,),
         (n, sum_xx + sum_yy, sum_xxxx + 2*sum_xxyy + sum_yyyy),
@@ -62,9 +73,12 @@ def squares(
 
 
 def output_parts(a: Any, b: Any, c: Any) -> Any:
-    """Return the outputs' rational parts, and the rational vectors in their gradients."""
+    """Return the outputs' rational parts, and the rational vectors in their
+    gradients.
+    """
     return (
-        ((Fraction(1, 2))*a, (Fraction(1, 2))*b, (Fraction(1, 4))*a**2 + (Fraction(1, 4))*b**2 + c),
+        ((Fraction(1, 2))*a, (Fraction(1, 2))*b, (Fraction(1, 4))*a**2 +
+        (Fraction(1, 4))*b**2 + c),
         ((Fraction(1, 2), 0, 0),
         (0, Fraction(1, 2), 0),
         ((Fraction(1, 4))*a, (Fraction(1, 4))*b, Fraction(1, 2)))
@@ -90,8 +104,9 @@ _solver = Solver(
     variables=("x", "y"),
     columns=("x", "y"),
     monomials=(
-        (), ("x",), ("y",), ("x", "x"), ("x", "y"), ("y", "y"), ("x", "x", "x"), ("x", "x", "y"), ("x", "y", "y"),
-        ("y", "y", "y"), ("x", "x", "x", "x"), ("x", "x", "y", "y"), ("y", "y", "y", "y"),
+        (), ("x",), ("y",), ("x", "x"), ("x", "y"), ("y", "y"),
+        ("x", "x", "x"), ("x", "x", "y"), ("x", "y", "y"), ("y", "y", "y"),
+        ("x", "x", "x", "x"), ("x", "x", "y", "y"), ("y", "y", "y", "y"),
     ),
     terms={"x": {("x",): 1}, "y": {("y",): 1}, "1": {(): 1}},
     left={("x", "x"): 1, ("y", "y"): 1},
@@ -109,26 +124,39 @@ _solver = Solver(
 )
 
 
-def fit(x: Column, y: Column, *, exact: bool = False, nan_policy: NanPolicy = "raise") -> Fit:
+def fit(
+    x: Column, y: Column, *, exact: bool = False,
+    nan_policy: NanPolicy = "raise",
+) -> Fit:
     """Return the a, b, c that minimise the squared error, correctly rounded."""
     return _solver.fit((x, y), (), exact, nan_policy)
 
 
-def fit_many(x: Column, y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise") -> Fits:
-    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along `axis`."""
+def fit_many(
+    x: Column, y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise",
+) -> Fits:
+    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
+    `axis`.
+    """
     return _solver.fit_many((x, y), (), axis, nan_policy)
 
 
-def fit_groups(x: Column, y: Column, *, by: Column, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_groups(
+    x: Column, y: Column, *, by: Column, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((x, y), (), by, nan_policy)
 
 
-def fit_rolling(x: Column, y: Column, *, window: int, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_rolling(
+    x: Column, y: Column, *, window: int, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """For each row, fit the `window` rows that end there."""
     return _solver.fit_rolling((x, y), (), window, nan_policy)
 
 
 def sums(x: Column, y: Column, *, nan_policy: NanPolicy = "raise") -> Sums:
-    """Return the exact sums of these rows. They add and subtract, and `.fit()` solves them."""
+    """Return the exact sums of these rows. They add and subtract, and
+    `.fit()` solves them.
+    """
     return _solver.sums((x, y), (), nan_policy)

@@ -11,59 +11,81 @@ from fitproof.runtime import Column, Fit, Fits, NanPolicy, Solver, Sums
 
 
 def formulas(
-    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, sum_xxx: Any, sum_xxy: Any, sum_xxxx: Any,
-    sum_xxxy: Any, sum_x_pow5: Any, sum_x_pow6: Any,
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    sum_xxx: Any, sum_xxy: Any, sum_xxxx: Any, sum_xxxy: Any, sum_x_pow5: Any,
+    sum_x_pow6: Any,
 ) -> Any:
     """Each parameter is its numerator over the determinant."""
     determinant = (
-        sum_x**2*sum_x_pow5**2 + 2*sum_x*sum_x_pow6*sum_xx*sum_xxx + 2*sum_x*sum_xxx*sum_xxxx**2 +
-        2*sum_x_pow5*sum_xx**2*sum_xxx + sum_xx**2*sum_xxxx**2 + n*sum_x_pow6*sum_xx*sum_xxxx + sum_xxx**4 +
-        2*n*sum_x_pow5*sum_xxx*sum_xxxx - sum_x**2*sum_x_pow6*sum_xxxx - 2*sum_x*sum_x_pow5*sum_xx*sum_xxxx -
-        2*sum_x*sum_x_pow5*sum_xxx**2 - sum_x_pow6*sum_xx**3 - 3*sum_xx*sum_xxx**2*sum_xxxx - n*sum_x_pow5**2*sum_xx -
-        n*sum_x_pow6*sum_xxx**2 - n*sum_xxxx**3
+        sum_x**2*sum_x_pow5**2 + 2*sum_x*sum_x_pow6*sum_xx*sum_xxx +
+        2*sum_x*sum_xxx*sum_xxxx**2 + 2*sum_x_pow5*sum_xx**2*sum_xxx +
+        sum_xx**2*sum_xxxx**2 + n*sum_x_pow6*sum_xx*sum_xxxx + sum_xxx**4 +
+        2*n*sum_x_pow5*sum_xxx*sum_xxxx - sum_x**2*sum_x_pow6*sum_xxxx -
+        2*sum_x*sum_x_pow5*sum_xx*sum_xxxx - 2*sum_x*sum_x_pow5*sum_xxx**2 -
+        sum_x_pow6*sum_xx**3 - 3*sum_xx*sum_xxx**2*sum_xxxx -
+        n*sum_x_pow5**2*sum_xx - n*sum_x_pow6*sum_xxx**2 - n*sum_xxxx**3
     )
     numerator_a = (
-        sum_x**2*sum_x_pow5*sum_xxy + sum_x*sum_xxx*sum_xxxx*sum_xy + 2*sum_x*sum_xx*sum_xxx*sum_xxxy +
-        sum_x*sum_xxxx**2*sum_y + sum_xx**2*sum_xxxx*sum_xy + n*sum_x_pow5*sum_xxx*sum_xy + sum_xx**2*sum_xxx*sum_xxy +
-        sum_x_pow5*sum_xx**2*sum_y + n*sum_xx*sum_xxxx*sum_xxxy + n*sum_xxx*sum_xxxx*sum_xxy + sum_xxx**3*sum_y -
-        sum_x**2*sum_xxxx*sum_xxxy - sum_x*sum_x_pow5*sum_xx*sum_xy - sum_x*sum_xx*sum_xxxx*sum_xxy -
-        sum_x*sum_xxx**2*sum_xxy - sum_x*sum_x_pow5*sum_xxx*sum_y - sum_xx*sum_xxx**2*sum_xy - n*sum_xxxx**2*sum_xy -
-        sum_xx**3*sum_xxxy - n*sum_x_pow5*sum_xx*sum_xxy - 2*sum_xx*sum_xxx*sum_xxxx*sum_y - n*sum_xxx**2*sum_xxxy
+        sum_x**2*sum_x_pow5*sum_xxy + sum_x*sum_xxx*sum_xxxx*sum_xy +
+        2*sum_x*sum_xx*sum_xxx*sum_xxxy + sum_x*sum_xxxx**2*sum_y +
+        sum_xx**2*sum_xxxx*sum_xy + n*sum_x_pow5*sum_xxx*sum_xy +
+        sum_xx**2*sum_xxx*sum_xxy + sum_x_pow5*sum_xx**2*sum_y +
+        n*sum_xx*sum_xxxx*sum_xxxy + n*sum_xxx*sum_xxxx*sum_xxy +
+        sum_xxx**3*sum_y - sum_x**2*sum_xxxx*sum_xxxy -
+        sum_x*sum_x_pow5*sum_xx*sum_xy - sum_x*sum_xx*sum_xxxx*sum_xxy -
+        sum_x*sum_xxx**2*sum_xxy - sum_x*sum_x_pow5*sum_xxx*sum_y -
+        sum_xx*sum_xxx**2*sum_xy - n*sum_xxxx**2*sum_xy - sum_xx**3*sum_xxxy -
+        n*sum_x_pow5*sum_xx*sum_xxy - 2*sum_xx*sum_xxx*sum_xxxx*sum_y -
+        n*sum_xxx**2*sum_xxxy
     )
     numerator_b = (
-        sum_x**2*sum_x_pow5*sum_xxxy + sum_x*sum_x_pow6*sum_xx*sum_xy + 2*sum_x*sum_xxx*sum_xxxx*sum_xxy +
-        sum_x*sum_x_pow6*sum_xxx*sum_y + sum_xxx**3*sum_xy + n*sum_x_pow5*sum_xxxx*sum_xy + sum_xx**2*sum_xxx*sum_xxxy +
-        n*sum_x_pow6*sum_xx*sum_xxy + sum_x_pow5*sum_xx*sum_xxx*sum_y + sum_xx*sum_xxxx**2*sum_y +
-        n*sum_xxx*sum_xxxx*sum_xxxy - sum_x**2*sum_x_pow6*sum_xxy - sum_x*sum_x_pow5*sum_xxx*sum_xy -
-        sum_x*sum_xx*sum_xxxx*sum_xxxy - sum_x*sum_xxx**2*sum_xxxy - sum_x*sum_x_pow5*sum_xxxx*sum_y -
-        sum_xx*sum_xxx*sum_xxxx*sum_xy - n*sum_x_pow6*sum_xxx*sum_xy - sum_x_pow6*sum_xx**2*sum_y -
-        sum_xx*sum_xxx**2*sum_xxy - n*sum_x_pow5*sum_xx*sum_xxxy - n*sum_xxxx**2*sum_xxy - sum_xxx**2*sum_xxxx*sum_y
+        sum_x**2*sum_x_pow5*sum_xxxy + sum_x*sum_x_pow6*sum_xx*sum_xy +
+        2*sum_x*sum_xxx*sum_xxxx*sum_xxy + sum_x*sum_x_pow6*sum_xxx*sum_y +
+        sum_xxx**3*sum_xy + n*sum_x_pow5*sum_xxxx*sum_xy +
+        sum_xx**2*sum_xxx*sum_xxxy + n*sum_x_pow6*sum_xx*sum_xxy +
+        sum_x_pow5*sum_xx*sum_xxx*sum_y + sum_xx*sum_xxxx**2*sum_y +
+        n*sum_xxx*sum_xxxx*sum_xxxy - sum_x**2*sum_x_pow6*sum_xxy -
+        sum_x*sum_x_pow5*sum_xxx*sum_xy - sum_x*sum_xx*sum_xxxx*sum_xxxy -
+        sum_x*sum_xxx**2*sum_xxxy - sum_x*sum_x_pow5*sum_xxxx*sum_y -
+        sum_xx*sum_xxx*sum_xxxx*sum_xy - n*sum_x_pow6*sum_xxx*sum_xy -
+        sum_x_pow6*sum_xx**2*sum_y - sum_xx*sum_xxx**2*sum_xxy -
+        n*sum_x_pow5*sum_xx*sum_xxxy - n*sum_xxxx**2*sum_xxy -
+        sum_xxx**2*sum_xxxx*sum_y
     )
     numerator_c = (
-        sum_x*sum_x_pow6*sum_xx*sum_xxy + sum_x*sum_xxx*sum_xxxx*sum_xxxy + sum_x*sum_x_pow5**2*sum_y +
-        2*sum_x_pow5*sum_xx*sum_xxx*sum_xy + n*sum_x_pow6*sum_xxxx*sum_xy + sum_xx**2*sum_xxxx*sum_xxxy +
-        sum_x_pow6*sum_xx*sum_xxx*sum_y + sum_xxx**3*sum_xxy + n*sum_x_pow5*sum_xxxx*sum_xxy +
-        n*sum_x_pow5*sum_xxx*sum_xxxy + sum_xxx*sum_xxxx**2*sum_y - sum_x*sum_x_pow5*sum_xx*sum_xxxy -
-        sum_x*sum_x_pow5*sum_xxx*sum_xxy - sum_x*sum_x_pow6*sum_xxxx*sum_y - sum_x_pow6*sum_xx**2*sum_xy -
-        sum_xxx**2*sum_xxxx*sum_xy - n*sum_x_pow5**2*sum_xy - sum_xx*sum_xxx*sum_xxxx*sum_xxy -
-        sum_xx*sum_xxx**2*sum_xxxy - sum_x_pow5*sum_xx*sum_xxxx*sum_y - n*sum_x_pow6*sum_xxx*sum_xxy -
-        sum_x_pow5*sum_xxx**2*sum_y - n*sum_xxxx**2*sum_xxxy
+        sum_x*sum_x_pow6*sum_xx*sum_xxy + sum_x*sum_xxx*sum_xxxx*sum_xxxy +
+        sum_x*sum_x_pow5**2*sum_y + 2*sum_x_pow5*sum_xx*sum_xxx*sum_xy +
+        n*sum_x_pow6*sum_xxxx*sum_xy + sum_xx**2*sum_xxxx*sum_xxxy +
+        sum_x_pow6*sum_xx*sum_xxx*sum_y + sum_xxx**3*sum_xxy +
+        n*sum_x_pow5*sum_xxxx*sum_xxy + n*sum_x_pow5*sum_xxx*sum_xxxy +
+        sum_xxx*sum_xxxx**2*sum_y - sum_x*sum_x_pow5*sum_xx*sum_xxxy -
+        sum_x*sum_x_pow5*sum_xxx*sum_xxy - sum_x*sum_x_pow6*sum_xxxx*sum_y -
+        sum_x_pow6*sum_xx**2*sum_xy - sum_xxx**2*sum_xxxx*sum_xy -
+        n*sum_x_pow5**2*sum_xy - sum_xx*sum_xxx*sum_xxxx*sum_xxy -
+        sum_xx*sum_xxx**2*sum_xxxy - sum_x_pow5*sum_xx*sum_xxxx*sum_y -
+        n*sum_x_pow6*sum_xxx*sum_xxy - sum_x_pow5*sum_xxx**2*sum_y -
+        n*sum_xxxx**2*sum_xxxy
     )
     numerator_d = (
-        sum_x*sum_x_pow5**2*sum_xy + sum_x*sum_x_pow6*sum_xxx*sum_xxy + sum_x*sum_xxxx**2*sum_xxxy +
-        sum_x_pow6*sum_xx*sum_xxx*sum_xy + sum_xxx*sum_xxxx**2*sum_xy + sum_x_pow5*sum_xx**2*sum_xxxy +
-        sum_x_pow5*sum_xx*sum_xxx*sum_xxy + sum_xx*sum_xxxx**2*sum_xxy + sum_x_pow6*sum_xx*sum_xxxx*sum_y +
-        sum_xxx**3*sum_xxxy + 2*sum_x_pow5*sum_xxx*sum_xxxx*sum_y - sum_x*sum_x_pow6*sum_xxxx*sum_xy -
-        sum_x*sum_x_pow5*sum_xxxx*sum_xxy - sum_x*sum_x_pow5*sum_xxx*sum_xxxy - sum_x_pow5*sum_xx*sum_xxxx*sum_xy -
-        sum_x_pow5*sum_xxx**2*sum_xy - sum_x_pow6*sum_xx**2*sum_xxy - 2*sum_xx*sum_xxx*sum_xxxx*sum_xxxy -
-        sum_x_pow5**2*sum_xx*sum_y - sum_xxx**2*sum_xxxx*sum_xxy - sum_x_pow6*sum_xxx**2*sum_y - sum_xxxx**3*sum_y
+        sum_x*sum_x_pow5**2*sum_xy + sum_x*sum_x_pow6*sum_xxx*sum_xxy +
+        sum_x*sum_xxxx**2*sum_xxxy + sum_x_pow6*sum_xx*sum_xxx*sum_xy +
+        sum_xxx*sum_xxxx**2*sum_xy + sum_x_pow5*sum_xx**2*sum_xxxy +
+        sum_x_pow5*sum_xx*sum_xxx*sum_xxy + sum_xx*sum_xxxx**2*sum_xxy +
+        sum_x_pow6*sum_xx*sum_xxxx*sum_y + sum_xxx**3*sum_xxxy +
+        2*sum_x_pow5*sum_xxx*sum_xxxx*sum_y - sum_x*sum_x_pow6*sum_xxxx*sum_xy -
+        sum_x*sum_x_pow5*sum_xxxx*sum_xxy - sum_x*sum_x_pow5*sum_xxx*sum_xxxy -
+        sum_x_pow5*sum_xx*sum_xxxx*sum_xy - sum_x_pow5*sum_xxx**2*sum_xy -
+        sum_x_pow6*sum_xx**2*sum_xxy - 2*sum_xx*sum_xxx*sum_xxxx*sum_xxxy -
+        sum_x_pow5**2*sum_xx*sum_y - sum_xxx**2*sum_xxxx*sum_xxy -
+        sum_x_pow6*sum_xxx**2*sum_y - sum_xxxx**3*sum_y
     )
     return (numerator_a, numerator_b, numerator_c, numerator_d), (determinant,)
 
 
 def normal_equations(
-    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, sum_xxx: Any, sum_xxy: Any, sum_xxxx: Any,
-    sum_xxxy: Any, sum_x_pow5: Any, sum_x_pow6: Any,
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    sum_xxx: Any, sum_xxy: Any, sum_xxxx: Any, sum_xxxy: Any, sum_x_pow5: Any,
+    sum_x_pow6: Any,
 ) -> Any:
     """Return the rows of [M | v]. The best fit solves M·z = v."""
     return (
@@ -75,10 +97,13 @@ def normal_equations(
 
 
 def squares(
-    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, sum_xxx: Any, sum_xxy: Any, sum_xxxx: Any,
-    sum_xxxy: Any, sum_x_pow5: Any, sum_x_pow6: Any,
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    sum_xxx: Any, sum_xxy: Any, sum_xxxx: Any, sum_xxxy: Any, sum_x_pow5: Any,
+    sum_x_pow6: Any,
 ) -> Any:
-    """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
+    """Return the error at zero; the sums of w, w·left and w·left²; and the
+    size of each term.
+    """
     return (sum_yy,), (n, sum_y, sum_yy), (sum_x_pow6, sum_xxxx, sum_xx, n)
 
 
@@ -91,10 +116,15 @@ _solver = Solver(
     variables=("x", "y"),
     columns=("x", "y"),
     monomials=(
-        (), ("x",), ("y",), ("x", "x"), ("x", "y"), ("y", "y"), ("x", "x", "x"), ("x", "x", "y"), ("x", "x", "x", "x"),
-        ("x", "x", "x", "y"), ("x", "x", "x", "x", "x"), ("x", "x", "x", "x", "x", "x"),
+        (), ("x",), ("y",), ("x", "x"), ("x", "y"), ("y", "y"),
+        ("x", "x", "x"), ("x", "x", "y"), ("x", "x", "x", "x"),
+        ("x", "x", "x", "y"), ("x", "x", "x", "x", "x"),
+        ("x", "x", "x", "x", "x", "x"),
     ),
-    terms={"x**3": {("x", "x", "x"): 1}, "x**2": {("x", "x"): 1}, "x": {("x",): 1}, "1": {(): 1}},
+    terms={
+        "x**3": {("x", "x", "x"): 1}, "x**2": {("x", "x"): 1},
+        "x": {("x",): 1}, "1": {(): 1},
+    },
     left={("y",): 1},
     inputs=("x",),
     response=("y",),
@@ -106,26 +136,41 @@ _solver = Solver(
 )
 
 
-def fit(x: Column, y: Column, *, exact: bool = False, nan_policy: NanPolicy = "raise") -> Fit:
-    """Return the a, b, c, d that minimise the squared error, correctly rounded."""
+def fit(
+    x: Column, y: Column, *, exact: bool = False,
+    nan_policy: NanPolicy = "raise",
+) -> Fit:
+    """Return the a, b, c, d that minimise the squared error, correctly
+    rounded.
+    """
     return _solver.fit((x, y), (), exact, nan_policy)
 
 
-def fit_many(x: Column, y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise") -> Fits:
-    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along `axis`."""
+def fit_many(
+    x: Column, y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise",
+) -> Fits:
+    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
+    `axis`.
+    """
     return _solver.fit_many((x, y), (), axis, nan_policy)
 
 
-def fit_groups(x: Column, y: Column, *, by: Column, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_groups(
+    x: Column, y: Column, *, by: Column, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((x, y), (), by, nan_policy)
 
 
-def fit_rolling(x: Column, y: Column, *, window: int, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_rolling(
+    x: Column, y: Column, *, window: int, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """For each row, fit the `window` rows that end there."""
     return _solver.fit_rolling((x, y), (), window, nan_policy)
 
 
 def sums(x: Column, y: Column, *, nan_policy: NanPolicy = "raise") -> Sums:
-    """Return the exact sums of these rows. They add and subtract, and `.fit()` solves them."""
+    """Return the exact sums of these rows. They add and subtract, and
+    `.fit()` solves them.
+    """
     return _solver.sums((x, y), (), nan_policy)

@@ -13,7 +13,10 @@ import numpy
 from fitproof.runtime import Column, Factor, Fit, Fits, NanPolicy, Solver, Sums
 
 
-def formulas(n: Any, sum_x: Any, sum_log_y: Any, sum_xx: Any, sum_log_y_x: Any, sum_log_y_log_y: Any) -> Any:
+def formulas(
+    n: Any, sum_x: Any, sum_log_y: Any, sum_xx: Any, sum_log_y_x: Any,
+    sum_log_y_log_y: Any,
+) -> Any:
     """Each parameter is its numerator over the determinant."""
     determinant = n*sum_xx - sum_x**2
     numerator_a = n*sum_log_y_x - sum_log_y*sum_x
@@ -21,13 +24,21 @@ def formulas(n: Any, sum_x: Any, sum_log_y: Any, sum_xx: Any, sum_log_y_x: Any, 
     return (numerator_a, numerator_b), (determinant,)
 
 
-def normal_equations(n: Any, sum_x: Any, sum_log_y: Any, sum_xx: Any, sum_log_y_x: Any, sum_log_y_log_y: Any) -> Any:
+def normal_equations(
+    n: Any, sum_x: Any, sum_log_y: Any, sum_xx: Any, sum_log_y_x: Any,
+    sum_log_y_log_y: Any,
+) -> Any:
     """Return the rows of [M | v]. The best fit solves M·z = v."""
     return (sum_xx, sum_x, sum_log_y_x), (sum_x, n, sum_log_y)
 
 
-def squares(n: Any, sum_x: Any, sum_log_y: Any, sum_xx: Any, sum_log_y_x: Any, sum_log_y_log_y: Any) -> Any:
-    """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
+def squares(
+    n: Any, sum_x: Any, sum_log_y: Any, sum_xx: Any, sum_log_y_x: Any,
+    sum_log_y_log_y: Any,
+) -> Any:
+    """Return the error at zero; the sums of w, w·left and w·left²; and the
+    size of each term.
+    """
     return (sum_log_y_log_y,), (n, sum_log_y, sum_log_y_log_y), (sum_xx, n)
 
 
@@ -37,7 +48,9 @@ def factor1(y: Any) -> Any:
 
 
 def output_parts(a: Any, b: Any) -> Any:
-    """Return the outputs' rational parts, and the rational vectors in their gradients."""
+    """Return the outputs' rational parts, and the rational vectors in their
+    gradients.
+    """
     return (b,), ((0, 1),)
 
 
@@ -55,11 +68,17 @@ _solver = Solver(
     module=__name__,
     fingerprint="19df89c798ee99e3e8f821f7019e3d75",
     equation="log(y) = a*x + b",
-    roles="parameters a, b; variables x, y; log is the natural logarithm",
+    roles=(
+        "parameters a, b; variables x, y; log is the natural logarith"
+        "m"
+    ),
     params=("a", "b"),
     variables=("x", "y"),
     columns=("x", "log(y)"),
-    monomials=((), ("x",), ("log(y)",), ("x", "x"), ("log(y)", "x"), ("log(y)", "log(y)")),
+    monomials=(
+        (), ("x",), ("log(y)",), ("x", "x"), ("log(y)", "x"),
+        ("log(y)", "log(y)"),
+    ),
     terms={"x": {("x",): 1}, "1": {(): 1}},
     left={("log(y)",): 1},
     inputs=("x",),
@@ -78,26 +97,39 @@ _solver = Solver(
 )
 
 
-def fit(x: Column, y: Column, *, exact: bool = False, nan_policy: NanPolicy = "raise") -> Fit:
+def fit(
+    x: Column, y: Column, *, exact: bool = False,
+    nan_policy: NanPolicy = "raise",
+) -> Fit:
     """Return the a, b that minimise the squared error, correctly rounded."""
     return _solver.fit((x, y), (), exact, nan_policy)
 
 
-def fit_many(x: Column, y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise") -> Fits:
-    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along `axis`."""
+def fit_many(
+    x: Column, y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise",
+) -> Fits:
+    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
+    `axis`.
+    """
     return _solver.fit_many((x, y), (), axis, nan_policy)
 
 
-def fit_groups(x: Column, y: Column, *, by: Column, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_groups(
+    x: Column, y: Column, *, by: Column, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((x, y), (), by, nan_policy)
 
 
-def fit_rolling(x: Column, y: Column, *, window: int, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_rolling(
+    x: Column, y: Column, *, window: int, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """For each row, fit the `window` rows that end there."""
     return _solver.fit_rolling((x, y), (), window, nan_policy)
 
 
 def sums(x: Column, y: Column, *, nan_policy: NanPolicy = "raise") -> Sums:
-    """Return the exact sums of these rows. They add and subtract, and `.fit()` solves them."""
+    """Return the exact sums of these rows. They add and subtract, and
+    `.fit()` solves them.
+    """
     return _solver.sums((x, y), (), nan_policy)

@@ -23,7 +23,9 @@ def normal_equations(n: Any, sum_y: Any, sum_yy: Any) -> Any:
 
 
 def squares(n: Any, sum_y: Any, sum_yy: Any) -> Any:
-    """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
+    """Return the error at zero; the sums of w, w·left and w·left²; and the
+    size of each term.
+    """
     return (sum_yy,), (n, sum_y, sum_yy), (n,)
 
 
@@ -47,26 +49,38 @@ _solver = Solver(
 )
 
 
-def fit(y: Column, *, exact: bool = False, nan_policy: NanPolicy = "raise") -> Fit:
+def fit(
+    y: Column, *, exact: bool = False, nan_policy: NanPolicy = "raise",
+) -> Fit:
     """Return the c that minimise the squared error, correctly rounded."""
     return _solver.fit((y,), (), exact, nan_policy)
 
 
-def fit_many(y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise") -> Fits:
-    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along `axis`."""
+def fit_many(
+    y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise",
+) -> Fits:
+    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
+    `axis`.
+    """
     return _solver.fit_many((y,), (), axis, nan_policy)
 
 
-def fit_groups(y: Column, *, by: Column, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_groups(
+    y: Column, *, by: Column, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((y,), (), by, nan_policy)
 
 
-def fit_rolling(y: Column, *, window: int, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_rolling(
+    y: Column, *, window: int, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """For each row, fit the `window` rows that end there."""
     return _solver.fit_rolling((y,), (), window, nan_policy)
 
 
 def sums(y: Column, *, nan_policy: NanPolicy = "raise") -> Sums:
-    """Return the exact sums of these rows. They add and subtract, and `.fit()` solves them."""
+    """Return the exact sums of these rows. They add and subtract, and
+    `.fit()` solves them.
+    """
     return _solver.sums((y,), (), nan_policy)

@@ -11,39 +11,48 @@ from fitproof.runtime import Column, Fit, Fits, NanPolicy, Solver, Sums
 
 
 def formulas(
-    n: Any, sum_x: Any, sum_y: Any, sum_z: Any, sum_xx: Any, sum_xy: Any, sum_xz: Any, sum_yy: Any, sum_yz: Any,
-    sum_zz: Any,
+    n: Any, sum_x: Any, sum_y: Any, sum_z: Any, sum_xx: Any, sum_xy: Any,
+    sum_xz: Any, sum_yy: Any, sum_yz: Any, sum_zz: Any,
 ) -> Any:
     """Each parameter is its numerator over the determinant."""
-    determinant = 2*sum_x*sum_xy*sum_y + n*sum_xx*sum_yy - sum_x**2*sum_yy - n*sum_xy**2 - sum_xx*sum_y**2
+    determinant = (
+        2*sum_x*sum_xy*sum_y + n*sum_xx*sum_yy - sum_x**2*sum_yy - n*sum_xy**2 -
+        sum_xx*sum_y**2
+    )
     numerator_a = (
-        sum_x*sum_y*sum_yz + sum_xy*sum_y*sum_z + n*sum_xz*sum_yy - sum_x*sum_yy*sum_z - n*sum_xy*sum_yz -
-        sum_xz*sum_y**2
+        sum_x*sum_y*sum_yz + sum_xy*sum_y*sum_z + n*sum_xz*sum_yy -
+        sum_x*sum_yy*sum_z - n*sum_xy*sum_yz - sum_xz*sum_y**2
     )
     numerator_b = (
-        sum_x*sum_xy*sum_z + sum_x*sum_xz*sum_y + n*sum_xx*sum_yz - sum_x**2*sum_yz - n*sum_xy*sum_xz -
-        sum_xx*sum_y*sum_z
+        sum_x*sum_xy*sum_z + sum_x*sum_xz*sum_y + n*sum_xx*sum_yz -
+        sum_x**2*sum_yz - n*sum_xy*sum_xz - sum_xx*sum_y*sum_z
     )
     numerator_c = (
-        sum_x*sum_xy*sum_yz + sum_xy*sum_xz*sum_y + sum_xx*sum_yy*sum_z - sum_x*sum_xz*sum_yy - sum_xy**2*sum_z -
-        sum_xx*sum_y*sum_yz
+        sum_x*sum_xy*sum_yz + sum_xy*sum_xz*sum_y + sum_xx*sum_yy*sum_z -
+        sum_x*sum_xz*sum_yy - sum_xy**2*sum_z - sum_xx*sum_y*sum_yz
     )
     return (numerator_a, numerator_b, numerator_c), (determinant,)
 
 
 def normal_equations(
-    n: Any, sum_x: Any, sum_y: Any, sum_z: Any, sum_xx: Any, sum_xy: Any, sum_xz: Any, sum_yy: Any, sum_yz: Any,
-    sum_zz: Any,
+    n: Any, sum_x: Any, sum_y: Any, sum_z: Any, sum_xx: Any, sum_xy: Any,
+    sum_xz: Any, sum_yy: Any, sum_yz: Any, sum_zz: Any,
 ) -> Any:
     """Return the rows of [M | v]. The best fit solves M·z = v."""
-    return (sum_xx, sum_xy, sum_x, sum_xz), (sum_xy, sum_yy, sum_y, sum_yz), (sum_x, sum_y, n, sum_z)
+    return (
+        (sum_xx, sum_xy, sum_x, sum_xz),
+        (sum_xy, sum_yy, sum_y, sum_yz),
+        (sum_x, sum_y, n, sum_z)
+    )
 
 
 def squares(
-    n: Any, sum_x: Any, sum_y: Any, sum_z: Any, sum_xx: Any, sum_xy: Any, sum_xz: Any, sum_yy: Any, sum_yz: Any,
-    sum_zz: Any,
+    n: Any, sum_x: Any, sum_y: Any, sum_z: Any, sum_xx: Any, sum_xy: Any,
+    sum_xz: Any, sum_yy: Any, sum_yz: Any, sum_zz: Any,
 ) -> Any:
-    """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
+    """Return the error at zero; the sums of w, w·left and w·left²; and the
+    size of each term.
+    """
     return (sum_zz,), (n, sum_z, sum_zz), (sum_xx, sum_yy, n)
 
 
@@ -55,7 +64,10 @@ _solver = Solver(
     params=("a", "b", "c"),
     variables=("x", "y", "z"),
     columns=("x", "y", "z"),
-    monomials=((), ("x",), ("y",), ("z",), ("x", "x"), ("x", "y"), ("x", "z"), ("y", "y"), ("y", "z"), ("z", "z")),
+    monomials=(
+        (), ("x",), ("y",), ("z",), ("x", "x"), ("x", "y"), ("x", "z"),
+        ("y", "y"), ("y", "z"), ("z", "z"),
+    ),
     terms={"x": {("x",): 1}, "y": {("y",): 1}, "1": {(): 1}},
     left={("z",): 1},
     inputs=("x", "y"),
@@ -68,26 +80,44 @@ _solver = Solver(
 )
 
 
-def fit(x: Column, y: Column, z: Column, *, exact: bool = False, nan_policy: NanPolicy = "raise") -> Fit:
+def fit(
+    x: Column, y: Column, z: Column, *, exact: bool = False,
+    nan_policy: NanPolicy = "raise",
+) -> Fit:
     """Return the a, b, c that minimise the squared error, correctly rounded."""
     return _solver.fit((x, y, z), (), exact, nan_policy)
 
 
-def fit_many(x: Column, y: Column, z: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise") -> Fits:
-    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along `axis`."""
+def fit_many(
+    x: Column, y: Column, z: Column, *, axis: int = -1,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
+    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
+    `axis`.
+    """
     return _solver.fit_many((x, y, z), (), axis, nan_policy)
 
 
-def fit_groups(x: Column, y: Column, z: Column, *, by: Column, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_groups(
+    x: Column, y: Column, z: Column, *, by: Column,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((x, y, z), (), by, nan_policy)
 
 
-def fit_rolling(x: Column, y: Column, z: Column, *, window: int, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_rolling(
+    x: Column, y: Column, z: Column, *, window: int,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
     """For each row, fit the `window` rows that end there."""
     return _solver.fit_rolling((x, y, z), (), window, nan_policy)
 
 
-def sums(x: Column, y: Column, z: Column, *, nan_policy: NanPolicy = "raise") -> Sums:
-    """Return the exact sums of these rows. They add and subtract, and `.fit()` solves them."""
+def sums(
+    x: Column, y: Column, z: Column, *, nan_policy: NanPolicy = "raise",
+) -> Sums:
+    """Return the exact sums of these rows. They add and subtract, and
+    `.fit()` solves them.
+    """
     return _solver.sums((x, y, z), (), nan_policy)

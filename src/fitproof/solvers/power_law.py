@@ -14,7 +14,8 @@ from fitproof.runtime import Column, Factor, Fit, Fits, NanPolicy, Solver, Sums
 
 
 def formulas(
-    n: Any, sum_log_x: Any, sum_log_y: Any, sum_log_x_log_x: Any, sum_log_x_log_y: Any, sum_log_y_log_y: Any,
+    n: Any, sum_log_x: Any, sum_log_y: Any, sum_log_x_log_x: Any,
+    sum_log_x_log_y: Any, sum_log_y_log_y: Any,
 ) -> Any:
     """Each parameter is its numerator over the determinant."""
     determinant = n*sum_log_x_log_x - sum_log_x**2
@@ -24,17 +25,28 @@ def formulas(
 
 
 def normal_equations(
-    n: Any, sum_log_x: Any, sum_log_y: Any, sum_log_x_log_x: Any, sum_log_x_log_y: Any, sum_log_y_log_y: Any,
+    n: Any, sum_log_x: Any, sum_log_y: Any, sum_log_x_log_x: Any,
+    sum_log_x_log_y: Any, sum_log_y_log_y: Any,
 ) -> Any:
     """Return the rows of [M | v]. The best fit solves M·z = v."""
-    return (sum_log_x_log_x, sum_log_x, sum_log_x_log_y), (sum_log_x, n, sum_log_y)
+    return (
+        (sum_log_x_log_x, sum_log_x, sum_log_x_log_y),
+        (sum_log_x, n, sum_log_y)
+    )
 
 
 def squares(
-    n: Any, sum_log_x: Any, sum_log_y: Any, sum_log_x_log_x: Any, sum_log_x_log_y: Any, sum_log_y_log_y: Any,
+    n: Any, sum_log_x: Any, sum_log_y: Any, sum_log_x_log_x: Any,
+    sum_log_x_log_y: Any, sum_log_y_log_y: Any,
 ) -> Any:
-    """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
-    return (sum_log_y_log_y,), (n, sum_log_y, sum_log_y_log_y), (sum_log_x_log_x + n, n)
+    """Return the error at zero; the sums of w, w·left and w·left²; and the
+    size of each term.
+    """
+    return (
+        (sum_log_y_log_y,),
+        (n, sum_log_y, sum_log_y_log_y),
+        (sum_log_x_log_x + n, n)
+    )
 
 
 def factor1(x: Any) -> Any:
@@ -48,7 +60,9 @@ def factor2(y: Any) -> Any:
 
 
 def output_parts(a: Any, b: Any) -> Any:
-    """Return the outputs' rational parts, and the rational vectors in their gradients."""
+    """Return the outputs' rational parts, and the rational vectors in their
+    gradients.
+    """
     return (b,), ((0, 1),)
 
 
@@ -66,11 +80,17 @@ _solver = Solver(
     module=__name__,
     fingerprint="8e45e358be05141d05b2a89f67c3f041",
     equation="log(y) = a*log(x) + b",
-    roles="parameters a, b; variables x, y; log is the natural logarithm",
+    roles=(
+        "parameters a, b; variables x, y; log is the natural logarith"
+        "m"
+    ),
     params=("a", "b"),
     variables=("x", "y"),
     columns=("log(x)", "log(y)"),
-    monomials=((), ("log(x)",), ("log(y)",), ("log(x)", "log(x)"), ("log(x)", "log(y)"), ("log(y)", "log(y)")),
+    monomials=(
+        (), ("log(x)",), ("log(y)",), ("log(x)", "log(x)"),
+        ("log(x)", "log(y)"), ("log(y)", "log(y)"),
+    ),
     terms={"log(x)": {("log(x)",): 1}, "1": {(): 1}},
     left={("log(y)",): 1},
     inputs=("x",),
@@ -80,7 +100,9 @@ _solver = Solver(
     formulas=formulas,
     normal_equations=normal_equations,
     squares=squares,
-    factors={"log(x)": Factor(("x",), factor1), "log(y)": Factor(("y",), factor2)},
+    factors={
+        "log(x)": Factor(("x",), factor1), "log(y)": Factor(("y",), factor2),
+    },
     outputs={"scale": (0,)},
     part_count=1,
     output_parts=output_parts,
@@ -89,26 +111,39 @@ _solver = Solver(
 )
 
 
-def fit(x: Column, y: Column, *, exact: bool = False, nan_policy: NanPolicy = "raise") -> Fit:
+def fit(
+    x: Column, y: Column, *, exact: bool = False,
+    nan_policy: NanPolicy = "raise",
+) -> Fit:
     """Return the a, b that minimise the squared error, correctly rounded."""
     return _solver.fit((x, y), (), exact, nan_policy)
 
 
-def fit_many(x: Column, y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise") -> Fits:
-    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along `axis`."""
+def fit_many(
+    x: Column, y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise",
+) -> Fits:
+    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
+    `axis`.
+    """
     return _solver.fit_many((x, y), (), axis, nan_policy)
 
 
-def fit_groups(x: Column, y: Column, *, by: Column, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_groups(
+    x: Column, y: Column, *, by: Column, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((x, y), (), by, nan_policy)
 
 
-def fit_rolling(x: Column, y: Column, *, window: int, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_rolling(
+    x: Column, y: Column, *, window: int, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """For each row, fit the `window` rows that end there."""
     return _solver.fit_rolling((x, y), (), window, nan_policy)
 
 
 def sums(x: Column, y: Column, *, nan_policy: NanPolicy = "raise") -> Sums:
-    """Return the exact sums of these rows. They add and subtract, and `.fit()` solves them."""
+    """Return the exact sums of these rows. They add and subtract, and
+    `.fit()` solves them.
+    """
     return _solver.sums((x, y), (), nan_policy)

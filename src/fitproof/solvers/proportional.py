@@ -17,13 +17,17 @@ def formulas(n: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any) -> Any:
     return (numerator_a,), (determinant,)
 
 
-def normal_equations(n: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any) -> Any:
+def normal_equations(
+    n: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+) -> Any:
     """Return the rows of [M | v]. The best fit solves M·z = v."""
     return ((sum_xx, sum_xy),)
 
 
 def squares(n: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any) -> Any:
-    """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
+    """Return the error at zero; the sums of w, w·left and w·left²; and the
+    size of each term.
+    """
     return (sum_yy,), (n, sum_y, sum_yy), (sum_xx,)
 
 
@@ -47,26 +51,39 @@ _solver = Solver(
 )
 
 
-def fit(x: Column, y: Column, *, exact: bool = False, nan_policy: NanPolicy = "raise") -> Fit:
+def fit(
+    x: Column, y: Column, *, exact: bool = False,
+    nan_policy: NanPolicy = "raise",
+) -> Fit:
     """Return the a that minimise the squared error, correctly rounded."""
     return _solver.fit((x, y), (), exact, nan_policy)
 
 
-def fit_many(x: Column, y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise") -> Fits:
-    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along `axis`."""
+def fit_many(
+    x: Column, y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise",
+) -> Fits:
+    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
+    `axis`.
+    """
     return _solver.fit_many((x, y), (), axis, nan_policy)
 
 
-def fit_groups(x: Column, y: Column, *, by: Column, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_groups(
+    x: Column, y: Column, *, by: Column, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((x, y), (), by, nan_policy)
 
 
-def fit_rolling(x: Column, y: Column, *, window: int, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_rolling(
+    x: Column, y: Column, *, window: int, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """For each row, fit the `window` rows that end there."""
     return _solver.fit_rolling((x, y), (), window, nan_policy)
 
 
 def sums(x: Column, y: Column, *, nan_policy: NanPolicy = "raise") -> Sums:
-    """Return the exact sums of these rows. They add and subtract, and `.fit()` solves them."""
+    """Return the exact sums of these rows. They add and subtract, and
+    `.fit()` solves them.
+    """
     return _solver.sums((x, y), (), nan_policy)

@@ -11,36 +11,48 @@ from fitproof.runtime import Column, Fit, Fits, NanPolicy, Solver, Sums
 
 
 def formulas(
-    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, sum_xxx: Any, sum_xxy: Any, sum_xxxx: Any,
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    sum_xxx: Any, sum_xxy: Any, sum_xxxx: Any,
 ) -> Any:
     """Each parameter is its numerator over the determinant."""
-    determinant = 2*sum_x*sum_xx*sum_xxx + n*sum_xx*sum_xxxx - sum_x**2*sum_xxxx - sum_xx**3 - n*sum_xxx**2
+    determinant = (
+        2*sum_x*sum_xx*sum_xxx + n*sum_xx*sum_xxxx - sum_x**2*sum_xxxx -
+        sum_xx**3 - n*sum_xxx**2
+    )
     numerator_a = (
-        sum_x*sum_xx*sum_xy + sum_x*sum_xxx*sum_y + n*sum_xx*sum_xxy - sum_x**2*sum_xxy - n*sum_xxx*sum_xy -
-        sum_xx**2*sum_y
+        sum_x*sum_xx*sum_xy + sum_x*sum_xxx*sum_y + n*sum_xx*sum_xxy -
+        sum_x**2*sum_xxy - n*sum_xxx*sum_xy - sum_xx**2*sum_y
     )
     numerator_b = (
-        sum_x*sum_xx*sum_xxy + n*sum_xxxx*sum_xy + sum_xx*sum_xxx*sum_y - sum_x*sum_xxxx*sum_y - sum_xx**2*sum_xy -
-        n*sum_xxx*sum_xxy
+        sum_x*sum_xx*sum_xxy + n*sum_xxxx*sum_xy + sum_xx*sum_xxx*sum_y -
+        sum_x*sum_xxxx*sum_y - sum_xx**2*sum_xy - n*sum_xxx*sum_xxy
     )
     numerator_c = (
-        sum_x*sum_xxx*sum_xxy + sum_xx*sum_xxx*sum_xy + sum_xx*sum_xxxx*sum_y - sum_x*sum_xxxx*sum_xy -
-        sum_xx**2*sum_xxy - sum_xxx**2*sum_y
+        sum_x*sum_xxx*sum_xxy + sum_xx*sum_xxx*sum_xy + sum_xx*sum_xxxx*sum_y -
+        sum_x*sum_xxxx*sum_xy - sum_xx**2*sum_xxy - sum_xxx**2*sum_y
     )
     return (numerator_a, numerator_b, numerator_c), (determinant,)
 
 
 def normal_equations(
-    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, sum_xxx: Any, sum_xxy: Any, sum_xxxx: Any,
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    sum_xxx: Any, sum_xxy: Any, sum_xxxx: Any,
 ) -> Any:
     """Return the rows of [M | v]. The best fit solves M·z = v."""
-    return (sum_xxxx, sum_xxx, sum_xx, sum_xxy), (sum_xxx, sum_xx, sum_x, sum_xy), (sum_xx, sum_x, n, sum_y)
+    return (
+        (sum_xxxx, sum_xxx, sum_xx, sum_xxy),
+        (sum_xxx, sum_xx, sum_x, sum_xy),
+        (sum_xx, sum_x, n, sum_y)
+    )
 
 
 def squares(
-    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, sum_xxx: Any, sum_xxy: Any, sum_xxxx: Any,
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    sum_xxx: Any, sum_xxy: Any, sum_xxxx: Any,
 ) -> Any:
-    """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
+    """Return the error at zero; the sums of w, w·left and w·left²; and the
+    size of each term.
+    """
     return (sum_yy,), (n, sum_y, sum_yy), (sum_xxxx, sum_xx, n)
 
 
@@ -53,7 +65,8 @@ _solver = Solver(
     variables=("x", "y"),
     columns=("x", "y"),
     monomials=(
-        (), ("x",), ("y",), ("x", "x"), ("x", "y"), ("y", "y"), ("x", "x", "x"), ("x", "x", "y"), ("x", "x", "x", "x"),
+        (), ("x",), ("y",), ("x", "x"), ("x", "y"), ("y", "y"),
+        ("x", "x", "x"), ("x", "x", "y"), ("x", "x", "x", "x"),
     ),
     terms={"x**2": {("x", "x"): 1}, "x": {("x",): 1}, "1": {(): 1}},
     left={("y",): 1},
@@ -67,26 +80,39 @@ _solver = Solver(
 )
 
 
-def fit(x: Column, y: Column, *, exact: bool = False, nan_policy: NanPolicy = "raise") -> Fit:
+def fit(
+    x: Column, y: Column, *, exact: bool = False,
+    nan_policy: NanPolicy = "raise",
+) -> Fit:
     """Return the a, b, c that minimise the squared error, correctly rounded."""
     return _solver.fit((x, y), (), exact, nan_policy)
 
 
-def fit_many(x: Column, y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise") -> Fits:
-    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along `axis`."""
+def fit_many(
+    x: Column, y: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise",
+) -> Fits:
+    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
+    `axis`.
+    """
     return _solver.fit_many((x, y), (), axis, nan_policy)
 
 
-def fit_groups(x: Column, y: Column, *, by: Column, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_groups(
+    x: Column, y: Column, *, by: Column, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((x, y), (), by, nan_policy)
 
 
-def fit_rolling(x: Column, y: Column, *, window: int, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_rolling(
+    x: Column, y: Column, *, window: int, nan_policy: NanPolicy = "raise",
+) -> Fits:
     """For each row, fit the `window` rows that end there."""
     return _solver.fit_rolling((x, y), (), window, nan_policy)
 
 
 def sums(x: Column, y: Column, *, nan_policy: NanPolicy = "raise") -> Sums:
-    """Return the exact sums of these rows. They add and subtract, and `.fit()` solves them."""
+    """Return the exact sums of these rows. They add and subtract, and
+    `.fit()` solves them.
+    """
     return _solver.sums((x, y), (), nan_policy)

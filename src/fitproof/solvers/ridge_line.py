@@ -11,7 +11,10 @@ from typing import Any
 from fitproof.runtime import Column, Fit, Fits, NanPolicy, Number, Solver, Sums
 
 
-def formulas(n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, lam: Any) -> Any:
+def formulas(
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    lam: Any,
+) -> Any:
     """Each parameter is its numerator over the determinant."""
     determinant = lam*n + n*sum_xx - sum_x**2
     numerator_a = n*sum_xy - sum_x*sum_y
@@ -19,13 +22,21 @@ def formulas(n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: A
     return (numerator_a, numerator_b), (determinant,)
 
 
-def normal_equations(n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, lam: Any) -> Any:
+def normal_equations(
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    lam: Any,
+) -> Any:
     """Return the rows of [M | v]. The best fit solves M·z = v."""
     return (lam + sum_xx, sum_x, sum_xy), (sum_x, n, sum_y)
 
 
-def squares(n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any, lam: Any) -> Any:
-    """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
+def squares(
+    n: Any, sum_x: Any, sum_y: Any, sum_xx: Any, sum_xy: Any, sum_yy: Any,
+    lam: Any,
+) -> Any:
+    """Return the error at zero; the sums of w, w·left and w·left²; and the
+    size of each term.
+    """
     return (sum_yy,), (n, sum_y, sum_yy), (sum_xx, n)
 
 
@@ -38,7 +49,10 @@ _solver = Solver(
     module=__name__,
     fingerprint="9d096bd20db9eca66842bb5783f28547",
     equation="y = a*x + b",
-    roles="parameters a, b; variables x, y; constant lam; penalty lam*a**2",
+    roles=(
+        "parameters a, b; variables x, y; constant lam; penalty lam*a"
+        "**2"
+    ),
     params=("a", "b"),
     variables=("x", "y"),
     constants=("lam",),
@@ -58,26 +72,44 @@ _solver = Solver(
 )
 
 
-def fit(x: Column, y: Column, *, lam: Number, exact: bool = False, nan_policy: NanPolicy = "raise") -> Fit:
+def fit(
+    x: Column, y: Column, *, lam: Number, exact: bool = False,
+    nan_policy: NanPolicy = "raise",
+) -> Fit:
     """Return the a, b that minimise the squared error, correctly rounded."""
     return _solver.fit((x, y), (lam,), exact, nan_policy)
 
 
-def fit_many(x: Column, y: Column, *, lam: Number, axis: int = -1, nan_policy: NanPolicy = "raise") -> Fits:
-    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along `axis`."""
+def fit_many(
+    x: Column, y: Column, *, lam: Number, axis: int = -1,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
+    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
+    `axis`.
+    """
     return _solver.fit_many((x, y), (lam,), axis, nan_policy)
 
 
-def fit_groups(x: Column, y: Column, *, lam: Number, by: Column, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_groups(
+    x: Column, y: Column, *, lam: Number, by: Column,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((x, y), (lam,), by, nan_policy)
 
 
-def fit_rolling(x: Column, y: Column, *, lam: Number, window: int, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_rolling(
+    x: Column, y: Column, *, lam: Number, window: int,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
     """For each row, fit the `window` rows that end there."""
     return _solver.fit_rolling((x, y), (lam,), window, nan_policy)
 
 
-def sums(x: Column, y: Column, *, lam: Number, nan_policy: NanPolicy = "raise") -> Sums:
-    """Return the exact sums of these rows. They add and subtract, and `.fit()` solves them."""
+def sums(
+    x: Column, y: Column, *, lam: Number, nan_policy: NanPolicy = "raise",
+) -> Sums:
+    """Return the exact sums of these rows. They add and subtract, and
+    `.fit()` solves them.
+    """
     return _solver.sums((x, y), (lam,), nan_policy)

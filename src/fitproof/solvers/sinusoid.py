@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """Least-squares fit of y = a*sin(omega*t) + b*cos(omega*t) + c.
 
 parameters a, b, c; variables t, y; constant omega
@@ -15,59 +16,76 @@ from fitproof.runtime import Column, Factor, Fit, Fits, NanPolicy, Number, Solve
 
 
 def formulas(
-    n: Any, sum_y: Any, sum_sin_omega_t: Any, sum_cos_omega_t: Any, sum_yy: Any, sum_sin_omega_t_y: Any,
-    sum_cos_omega_t_y: Any, sum_sin_omega_t_sin_omega_t: Any, sum_cos_omega_t_sin_omega_t: Any,
+    n: Any, sum_y: Any, sum_sin_omega_t: Any, sum_cos_omega_t: Any,
+    sum_yy: Any, sum_sin_omega_t_y: Any, sum_cos_omega_t_y: Any,
+    sum_sin_omega_t_sin_omega_t: Any, sum_cos_omega_t_sin_omega_t: Any,
     sum_cos_omega_t_cos_omega_t: Any, sum_omega_t_omega_t: Any,
 ) -> Any:
     """Each parameter is its numerator over the determinant."""
     determinant = (
         2*sum_cos_omega_t*sum_cos_omega_t_sin_omega_t*sum_sin_omega_t +
-        n*sum_cos_omega_t_cos_omega_t*sum_sin_omega_t_sin_omega_t - sum_cos_omega_t**2*sum_sin_omega_t_sin_omega_t -
-        n*sum_cos_omega_t_sin_omega_t**2 - sum_cos_omega_t_cos_omega_t*sum_sin_omega_t**2
+        n*sum_cos_omega_t_cos_omega_t*sum_sin_omega_t_sin_omega_t -
+        sum_cos_omega_t**2*sum_sin_omega_t_sin_omega_t -
+        n*sum_cos_omega_t_sin_omega_t**2 -
+        sum_cos_omega_t_cos_omega_t*sum_sin_omega_t**2
     )
     numerator_a = (
-        sum_cos_omega_t*sum_cos_omega_t_sin_omega_t*sum_y + sum_cos_omega_t*sum_cos_omega_t_y*sum_sin_omega_t +
-        n*sum_cos_omega_t_cos_omega_t*sum_sin_omega_t_y - sum_cos_omega_t**2*sum_sin_omega_t_y -
-        n*sum_cos_omega_t_sin_omega_t*sum_cos_omega_t_y - sum_cos_omega_t_cos_omega_t*sum_sin_omega_t*sum_y
+        sum_cos_omega_t*sum_cos_omega_t_sin_omega_t*sum_y +
+        sum_cos_omega_t*sum_cos_omega_t_y*sum_sin_omega_t +
+        n*sum_cos_omega_t_cos_omega_t*sum_sin_omega_t_y -
+        sum_cos_omega_t**2*sum_sin_omega_t_y -
+        n*sum_cos_omega_t_sin_omega_t*sum_cos_omega_t_y -
+        sum_cos_omega_t_cos_omega_t*sum_sin_omega_t*sum_y
     )
     numerator_b = (
-        sum_cos_omega_t*sum_sin_omega_t*sum_sin_omega_t_y + sum_cos_omega_t_sin_omega_t*sum_sin_omega_t*sum_y +
-        n*sum_cos_omega_t_y*sum_sin_omega_t_sin_omega_t - sum_cos_omega_t*sum_sin_omega_t_sin_omega_t*sum_y -
-        n*sum_cos_omega_t_sin_omega_t*sum_sin_omega_t_y - sum_cos_omega_t_y*sum_sin_omega_t**2
+        sum_cos_omega_t*sum_sin_omega_t*sum_sin_omega_t_y +
+        sum_cos_omega_t_sin_omega_t*sum_sin_omega_t*sum_y +
+        n*sum_cos_omega_t_y*sum_sin_omega_t_sin_omega_t -
+        sum_cos_omega_t*sum_sin_omega_t_sin_omega_t*sum_y -
+        n*sum_cos_omega_t_sin_omega_t*sum_sin_omega_t_y -
+        sum_cos_omega_t_y*sum_sin_omega_t**2
     )
     numerator_c = (
         sum_cos_omega_t*sum_cos_omega_t_sin_omega_t*sum_sin_omega_t_y +
         sum_cos_omega_t_sin_omega_t*sum_cos_omega_t_y*sum_sin_omega_t +
         sum_cos_omega_t_cos_omega_t*sum_sin_omega_t_sin_omega_t*sum_y -
-        sum_cos_omega_t*sum_cos_omega_t_y*sum_sin_omega_t_sin_omega_t - sum_cos_omega_t_sin_omega_t**2*sum_y -
+        sum_cos_omega_t*sum_cos_omega_t_y*sum_sin_omega_t_sin_omega_t -
+        sum_cos_omega_t_sin_omega_t**2*sum_y -
         sum_cos_omega_t_cos_omega_t*sum_sin_omega_t*sum_sin_omega_t_y
     )
     return (numerator_a, numerator_b, numerator_c), (determinant,)
 
 
 def normal_equations(
-    n: Any, sum_y: Any, sum_sin_omega_t: Any, sum_cos_omega_t: Any, sum_yy: Any, sum_sin_omega_t_y: Any,
-    sum_cos_omega_t_y: Any, sum_sin_omega_t_sin_omega_t: Any, sum_cos_omega_t_sin_omega_t: Any,
+    n: Any, sum_y: Any, sum_sin_omega_t: Any, sum_cos_omega_t: Any,
+    sum_yy: Any, sum_sin_omega_t_y: Any, sum_cos_omega_t_y: Any,
+    sum_sin_omega_t_sin_omega_t: Any, sum_cos_omega_t_sin_omega_t: Any,
     sum_cos_omega_t_cos_omega_t: Any, sum_omega_t_omega_t: Any,
 ) -> Any:
     """Return the rows of [M | v]. The best fit solves M·z = v."""
     return (
-        (sum_sin_omega_t_sin_omega_t, sum_cos_omega_t_sin_omega_t, sum_sin_omega_t, sum_sin_omega_t_y),
-        (sum_cos_omega_t_sin_omega_t, sum_cos_omega_t_cos_omega_t, sum_cos_omega_t, sum_cos_omega_t_y),
+        (sum_sin_omega_t_sin_omega_t, sum_cos_omega_t_sin_omega_t,
+        sum_sin_omega_t, sum_sin_omega_t_y),
+        (sum_cos_omega_t_sin_omega_t, sum_cos_omega_t_cos_omega_t,
+        sum_cos_omega_t, sum_cos_omega_t_y),
         (sum_sin_omega_t, sum_cos_omega_t, n, sum_y)
     )
 
 
 def squares(
-    n: Any, sum_y: Any, sum_sin_omega_t: Any, sum_cos_omega_t: Any, sum_yy: Any, sum_sin_omega_t_y: Any,
-    sum_cos_omega_t_y: Any, sum_sin_omega_t_sin_omega_t: Any, sum_cos_omega_t_sin_omega_t: Any,
+    n: Any, sum_y: Any, sum_sin_omega_t: Any, sum_cos_omega_t: Any,
+    sum_yy: Any, sum_sin_omega_t_y: Any, sum_cos_omega_t_y: Any,
+    sum_sin_omega_t_sin_omega_t: Any, sum_cos_omega_t_sin_omega_t: Any,
     sum_cos_omega_t_cos_omega_t: Any, sum_omega_t_omega_t: Any,
 ) -> Any:
-    """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
+    """Return the error at zero; the sums of w, w·left and w·left²; and the
+    size of each term.
+    """
     return (
         (sum_yy,),
         (n, sum_y, sum_yy),
-        (sum_omega_t_omega_t + sum_sin_omega_t_sin_omega_t, sum_omega_t_omega_t + sum_cos_omega_t_cos_omega_t, n)
+        (sum_omega_t_omega_t + sum_sin_omega_t_sin_omega_t, sum_omega_t_omega_t
+        + sum_cos_omega_t_cos_omega_t, n)
     )
 
 
@@ -87,8 +105,14 @@ def factor3(omega: Any, t: Any) -> Any:
 
 
 def output_parts(a: Any, b: Any, c: Any, omega: Any) -> Any:
-    """Return the outputs' rational parts, and the rational vectors in their gradients."""
-    return (a**2 + b**2, b, a), ((a, b, 0), (-b/(a**2 + b**2), a/(a**2 + b**2), 0))
+    """Return the outputs' rational parts, and the rational vectors in their
+    gradients.
+    """
+    return (
+        (a**2 + b**2, b, a),
+        ((a, b, 0),
+        (-b/(a**2 + b**2), a/(a**2 + b**2), 0))
+    )
 
 
 def output_values(part1: Any, part2: Any, part3: Any) -> Any:
@@ -111,11 +135,15 @@ _solver = Solver(
     constants=("omega",),
     columns=("y", "sin(omega*t)", "cos(omega*t)", "omega*t"),
     monomials=(
-        (), ("y",), ("sin(omega*t)",), ("cos(omega*t)",), ("y", "y"), ("sin(omega*t)", "y"), ("cos(omega*t)", "y"),
-        ("sin(omega*t)", "sin(omega*t)"), ("cos(omega*t)", "sin(omega*t)"), ("cos(omega*t)", "cos(omega*t)"),
-        ("omega*t", "omega*t"),
+        (), ("y",), ("sin(omega*t)",), ("cos(omega*t)",), ("y", "y"),
+        ("sin(omega*t)", "y"), ("cos(omega*t)", "y"),
+        ("sin(omega*t)", "sin(omega*t)"), ("cos(omega*t)", "sin(omega*t)"),
+        ("cos(omega*t)", "cos(omega*t)"), ("omega*t", "omega*t"),
     ),
-    terms={"sin(omega*t)": {("sin(omega*t)",): 1}, "cos(omega*t)": {("cos(omega*t)",): 1}, "1": {(): 1}},
+    terms={
+        "sin(omega*t)": {("sin(omega*t)",): 1},
+        "cos(omega*t)": {("cos(omega*t)",): 1}, "1": {(): 1},
+    },
     left={("y",): 1},
     inputs=("t",),
     response=("y",),
@@ -125,7 +153,8 @@ _solver = Solver(
     normal_equations=normal_equations,
     squares=squares,
     factors={
-        "sin(omega*t)": Factor(("omega", "t"), factor1), "cos(omega*t)": Factor(("omega", "t"), factor2),
+        "sin(omega*t)": Factor(("omega", "t"), factor1),
+        "cos(omega*t)": Factor(("omega", "t"), factor2),
         "omega*t": Factor(("omega", "t"), factor3),
     },
     outputs={"amplitude": (0,), "phase": (1,)},
@@ -136,26 +165,44 @@ _solver = Solver(
 )
 
 
-def fit(t: Column, y: Column, *, omega: Number, exact: bool = False, nan_policy: NanPolicy = "raise") -> Fit:
+def fit(
+    t: Column, y: Column, *, omega: Number, exact: bool = False,
+    nan_policy: NanPolicy = "raise",
+) -> Fit:
     """Return the a, b, c that minimise the squared error, correctly rounded."""
     return _solver.fit((t, y), (omega,), exact, nan_policy)
 
 
-def fit_many(t: Column, y: Column, *, omega: Number, axis: int = -1, nan_policy: NanPolicy = "raise") -> Fits:
-    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along `axis`."""
+def fit_many(
+    t: Column, y: Column, *, omega: Number, axis: int = -1,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
+    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
+    `axis`.
+    """
     return _solver.fit_many((t, y), (omega,), axis, nan_policy)
 
 
-def fit_groups(t: Column, y: Column, *, omega: Number, by: Column, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_groups(
+    t: Column, y: Column, *, omega: Number, by: Column,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((t, y), (omega,), by, nan_policy)
 
 
-def fit_rolling(t: Column, y: Column, *, omega: Number, window: int, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_rolling(
+    t: Column, y: Column, *, omega: Number, window: int,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
     """For each row, fit the `window` rows that end there."""
     return _solver.fit_rolling((t, y), (omega,), window, nan_policy)
 
 
-def sums(t: Column, y: Column, *, omega: Number, nan_policy: NanPolicy = "raise") -> Sums:
-    """Return the exact sums of these rows. They add and subtract, and `.fit()` solves them."""
+def sums(
+    t: Column, y: Column, *, omega: Number, nan_policy: NanPolicy = "raise",
+) -> Sums:
+    """Return the exact sums of these rows. They add and subtract, and
+    `.fit()` solves them.
+    """
     return _solver.sums((t, y), (omega,), nan_policy)

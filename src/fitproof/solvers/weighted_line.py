@@ -11,7 +11,10 @@ from typing import Any
 from fitproof.runtime import Column, Fit, Fits, NanPolicy, Solver, Sums
 
 
-def formulas(n: Any, sum_w: Any, sum_wx: Any, sum_wy: Any, sum_wxx: Any, sum_wxy: Any, sum_wyy: Any) -> Any:
+def formulas(
+    n: Any, sum_w: Any, sum_wx: Any, sum_wy: Any, sum_wxx: Any, sum_wxy: Any,
+    sum_wyy: Any,
+) -> Any:
     """Each parameter is its numerator over the determinant."""
     determinant = sum_w*sum_wxx - sum_wx**2
     numerator_a = sum_w*sum_wxy - sum_wx*sum_wy
@@ -19,13 +22,21 @@ def formulas(n: Any, sum_w: Any, sum_wx: Any, sum_wy: Any, sum_wxx: Any, sum_wxy
     return (numerator_a, numerator_b), (determinant,)
 
 
-def normal_equations(n: Any, sum_w: Any, sum_wx: Any, sum_wy: Any, sum_wxx: Any, sum_wxy: Any, sum_wyy: Any) -> Any:
+def normal_equations(
+    n: Any, sum_w: Any, sum_wx: Any, sum_wy: Any, sum_wxx: Any, sum_wxy: Any,
+    sum_wyy: Any,
+) -> Any:
     """Return the rows of [M | v]. The best fit solves M·z = v."""
     return (sum_wxx, sum_wx, sum_wxy), (sum_wx, sum_w, sum_wy)
 
 
-def squares(n: Any, sum_w: Any, sum_wx: Any, sum_wy: Any, sum_wxx: Any, sum_wxy: Any, sum_wyy: Any) -> Any:
-    """Return the error at zero; the sums of w, w·left and w·left²; and the size of each term."""
+def squares(
+    n: Any, sum_w: Any, sum_wx: Any, sum_wy: Any, sum_wxx: Any, sum_wxy: Any,
+    sum_wyy: Any,
+) -> Any:
+    """Return the error at zero; the sums of w, w·left and w·left²; and the
+    size of each term.
+    """
     return (sum_wyy,), (sum_w, sum_wy, sum_wyy), (sum_wxx, sum_w)
 
 
@@ -37,7 +48,10 @@ _solver = Solver(
     params=("a", "b"),
     variables=("x", "y", "w"),
     columns=("x", "y", "w"),
-    monomials=((), ("w",), ("w", "x"), ("w", "y"), ("w", "x", "x"), ("w", "x", "y"), ("w", "y", "y")),
+    monomials=(
+        (), ("w",), ("w", "x"), ("w", "y"), ("w", "x", "x"), ("w", "x", "y"),
+        ("w", "y", "y"),
+    ),
     terms={"x": {("x",): 1}, "1": {(): 1}},
     left={("y",): 1},
     weight={("w",): 1},
@@ -51,26 +65,44 @@ _solver = Solver(
 )
 
 
-def fit(x: Column, y: Column, w: Column, *, exact: bool = False, nan_policy: NanPolicy = "raise") -> Fit:
+def fit(
+    x: Column, y: Column, w: Column, *, exact: bool = False,
+    nan_policy: NanPolicy = "raise",
+) -> Fit:
     """Return the a, b that minimise the squared error, correctly rounded."""
     return _solver.fit((x, y, w), (), exact, nan_policy)
 
 
-def fit_many(x: Column, y: Column, w: Column, *, axis: int = -1, nan_policy: NanPolicy = "raise") -> Fits:
-    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along `axis`."""
+def fit_many(
+    x: Column, y: Column, w: Column, *, axis: int = -1,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
+    """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
+    `axis`.
+    """
     return _solver.fit_many((x, y, w), (), axis, nan_policy)
 
 
-def fit_groups(x: Column, y: Column, w: Column, *, by: Column, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_groups(
+    x: Column, y: Column, w: Column, *, by: Column,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((x, y, w), (), by, nan_policy)
 
 
-def fit_rolling(x: Column, y: Column, w: Column, *, window: int, nan_policy: NanPolicy = "raise") -> Fits:
+def fit_rolling(
+    x: Column, y: Column, w: Column, *, window: int,
+    nan_policy: NanPolicy = "raise",
+) -> Fits:
     """For each row, fit the `window` rows that end there."""
     return _solver.fit_rolling((x, y, w), (), window, nan_policy)
 
 
-def sums(x: Column, y: Column, w: Column, *, nan_policy: NanPolicy = "raise") -> Sums:
-    """Return the exact sums of these rows. They add and subtract, and `.fit()` solves them."""
+def sums(
+    x: Column, y: Column, w: Column, *, nan_policy: NanPolicy = "raise",
+) -> Sums:
+    """Return the exact sums of these rows. They add and subtract, and
+    `.fit()` solves them.
+    """
     return _solver.sums((x, y, w), (), nan_policy)
