@@ -100,7 +100,7 @@ def load_function(target: str) -> Callable[..., Any]:
     found = getattr(loaded, "__file__", None) or ""
     if source.endswith(".py") and os.path.realpath(found) != os.path.realpath(source):
         mend = f"its name is that of another module, {module}. Rename it" if os.path.exists(source) else "no such file"
-        raise ValueError(f"Cannot import {source}: {mend}.")
+        raise UsageError(f"Cannot import {source}: {mend}.")
     try:
         function = reduce(getattr, name.split("."), loaded)
     except AttributeError:
