@@ -4,13 +4,14 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from itertools import pairwise
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 WORTH_LOADING = 200_000  # rows in one call; a smaller call would spend longer waiting for Numba than working
-_WORTH_A_THREAD = 300_000  # products
+_WORTH_A_THREAD = 500_000  # products
 
 _kernels: Any = None  # the `fast` package once loaded; False if it cannot be, or is switched off
 _pool: Any = None
@@ -41,7 +42,9 @@ def shares(rows: int, products: int) -> list[tuple[int, int]]:
     if rows * products < 2 * _WORTH_A_THREAD:
         return [(0, rows)]
     count = min(threads(), rows * products // _WORTH_A_THREAD)
-    return [(rows * k // count, rows * (k + 1) // count) for k in range(count)]
+    lead = _WORTH_A_THREAD // products  # the caller's thread is at work while the others wake
+    cuts = [0, *(lead + (rows - lead) * k // count for k in range(1, count + 1))]
+    return list(pairwise(cuts))
 
 
 def run(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -13,7 +13,7 @@ from .slices import block_rows, block_sums
 from .summation import Plan, Totals
 
 _SUMMABLE = {FLOAT, INTEGER}
-_SCREENED_ROWS = 2**15  # screened at once: enough to hide the cost of the calls, few enough to stay in the cache
+_SCREENED_ROWS = 2**16  # screened at once: enough to hide the cost of the calls, few enough to stay in the cache
 
 
 def total(problem: Problem, table: Sequence[Cells], omit: bool) -> Totals:

@@ -30,16 +30,16 @@ from .lanes import (
     store,
     to_integers,
 )
-from .planes import BITS, MOST_PLANES, REACH, ROWS, STEP, cut_column, multiply, put
+from .planes import BITS, MOST_PLANES, REACH, ROWS, STEP, SUMS, cut_column, multiply
 
 _HIGH, _LOW = 99, 56  # the units, as powers of two, in which the two parts of the double-double are read
 _START = 1.5 * 2.0 ** (_HIGH + 52)  # a lane's 64 terms leave it in the same binade, where a float's last bit is 2**99
-_TOGETHER = 5  # dot products in one loop
+_TOGETHER = 3  # dot products in one loop
 _ROWS_A_CALL = 2**24  # keeps Ctrl-C prompt, and the long integers' digits far from overflowing
 
 
 def exact_sums(plan: Plan, columns: Sequence[Any]) -> Totals | None:
-    """Return the exact sums, or None for other types than float64 and int64, or values that do not slice."""
+    """Return the exact sums, or None for other types than float64 and int64, or values that do not fit in planes."""
     if not {getattr(column, "dtype", None) for column in columns} <= {FLOAT, INTEGER}:
         return None
     if (rows := len(columns[0])) > _ROWS_A_CALL:
@@ -59,14 +59,13 @@ def exact_sums(plan: Plan, columns: Sequence[Any]) -> Totals | None:
 
 @lru_cache(maxsize=128)
 def _layout(plan: Plan) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-    """The plan as arrays; where each node's planes start, after one to stage input in; the bit that stands for 1."""
+    """The plan as arrays; where each node's planes start (node 0's is for staging input); the bit that stands for 1."""
     room = plan.spread([MOST_PLANES] * plan.width, 1, lambda left, right: left + right + 1)
-    places = np.cumsum([1, *room], dtype=np.int64) * STEP
+    places = np.cumsum([0, *room], dtype=np.int64) * STEP
     origin = (REACH + 24) * max(map(len, plan.monomials))
     # In this order a few nodes stay in the first-level cache while the others stream past them.
-    pairs = sorted(
-        ((*pair, k) for k, pair in enumerate(plan.pairs)), key=lambda p: (not p[0], min(p[:2]) // 3, max(p[:2]))
-    )
+    pairs = [(*pair, k) for k, pair in enumerate(plan.pairs) if k]
+    pairs.sort(key=lambda pair: (pair[1] > 0, (min(pair[:2]) - 1) // 3, max(pair[:2])))
     return np.array(plan.products, np.int64).reshape(-1, 2), np.array(pairs, np.int64), places, origin
 
 
@@ -88,8 +87,7 @@ def _step(sums: Any, left: int, right: int) -> Any:
 
 
 @inner
-def _finish(sums: Any, job: int) -> None:
-    total, bit = peek(job + 16), peek(job + 24)
+def _finish(sums: Any, total: int, bit: int) -> None:
     high = integer_sum(to_integers((sums[0] - _START) * 2.0**-_HIGH))
     low = integer_sum(to_integers(rint(sums[1] * 2.0**-_LOW)))
     _deposit(total, bit + _HIGH, high)
@@ -99,23 +97,20 @@ def _finish(sums: Any, job: int) -> None:
 
 @inner
 def _dots(jobs: int, size: int, ahead: int, also: int) -> None:
-    """Take five dot products at once, since each waits on its own last step. Meanwhile, fetch the next block's input.
+    """Take three dot products at once, since each waits on its own last step. Meanwhile, fetch the next block's input.
 
     A job is four integers: the addresses of two planes and of a long integer, and the bit there to add at.
     """
-    a0, a1, a2, a3, a4 = peek(jobs), peek(jobs + 32), peek(jobs + 64), peek(jobs + 96), peek(jobs + 128)
-    b0, b1, b2, b3, b4 = peek(jobs + 8), peek(jobs + 40), peek(jobs + 72), peek(jobs + 104), peek(jobs + 136)
-    s0 = s1 = s2 = s3 = s4 = spread(_START), spread(0.0), spread(0.0)
+    a0, a1, a2 = peek(jobs), peek(jobs + 32), peek(jobs + 64)
+    b0, b1, b2 = peek(jobs + 8), peek(jobs + 40), peek(jobs + 72)
+    s0 = s1 = s2 = spread(_START), spread(0.0), spread(0.0)
     for at in range(0, 2 * size, 2 * BYTES):
         s0, s1, s2 = _step(s0, a0 + at, b0 + at), _step(s1, a1 + at, b1 + at), _step(s2, a2 + at, b2 + at)
-        s3, s4 = _step(s3, a3 + at, b3 + at), _step(s4, a4 + at, b4 + at)
         prefetch(ahead + (at >> 1))
         prefetch(also + (at >> 1))
-    _finish(s0, jobs)
-    _finish(s1, jobs + 32)
-    _finish(s2, jobs + 64)
-    _finish(s3, jobs + 96)
-    _finish(s4, jobs + 128)
+    _finish(s0, peek(jobs + 16), peek(jobs + 24))
+    _finish(s1, peek(jobs + 48), peek(jobs + 56))
+    _finish(s2, peek(jobs + 80), peek(jobs + 88))
 
 
 @kernel(
@@ -125,11 +120,12 @@ def _accumulate(sources: Any, rows: int, products: Any, pairs: Any, places: Any,
     """Return each sum's 32-bit digits in two's complement, and the place of the lowest; -1 there on failure."""
     stage, width = (np.int64(memory.ctypes.data) + BYTES - 1) & -BYTES, len(sources)
     firsts, counts, exponents = stage + places, np.ones(len(places), np.int64), np.zeros(len(places), np.int64)
-    totals, work = np.zeros((len(pairs), origin // 16 + 16), np.int64), np.empty((_TOGETHER, 4), np.int64)
+    totals, work = np.zeros((len(pairs) + 1, origin // 16 + 16), np.int64), np.empty((_TOGETHER, 4), np.int64)
     table, lowest, highest = np.int64(totals.ctypes.data), origin, origin
-    ahead, pace = np.empty(width, np.int64), 1 if len(pairs) > _TOGETHER * width else 2  # columns fetched in a loop
-    for at in range(0, 16 * min(rows, ROWS), 2 * BYTES):
-        put(firsts[0] + at, spread(1.0))
+    ahead, pace = (
+        np.empty(width, np.int64),
+        1 if len(pairs) > (_TOGETHER + 1) * width else 2,
+    )  # columns fetched in a loop
     for start in range(0, rows, ROWS):
         length = min(ROWS, rows - start)
         size = (length + WIDTH - 1) // WIDTH * BYTES
@@ -154,24 +150,30 @@ def _accumulate(sources: Any, rows: int, products: Any, pairs: Any, places: Any,
 
         queued = fetched = 0
         for k in range(len(pairs)):
-            # The count comes last. It fills the queue with dummies, and is itself written afterwards.
             a, b, total = pairs[k, 0], pairs[k, 1], table + pairs[k, 2] * totals.strides[0]
-            for i in range(counts[a] if a else -queued % _TOGETHER):
-                for j in range(i + 1 if a == b and a else counts[b]):
-                    bit = origin + exponents[a] + exponents[b] - (i + j) * BITS if a else origin
-                    lowest, highest = min(lowest, bit), max(highest, bit)
-                    work[queued, 0], work[queued, 1] = firsts[a] + i * STEP * (a > 0), firsts[b] + j * STEP
-                    work[queued, 2], work[queued, 3] = total, bit + (a == b and j < i)  # a square holds these twice
+            for i in range(counts[a]):
+                left, top = firsts[a] + i * STEP, origin + exponents[a] + exponents[b] - i * BITS
+                lowest, highest = min(lowest, top - (counts[b] - 1) * BITS), max(highest, top)
+                if b == 0:  # a product with 1: the plane has its own sum
+                    _finish((spread(_START), load(left + SUMS), load(left + SUMS + BYTES)), total, top)
+                    continue
+                for j in range(i + 1 if a == b else counts[b]):
+                    work[queued, 0], work[queued, 1], work[queued, 2] = left, firsts[b] + j * STEP, total
+                    work[queued, 3] = top - j * BITS + (a == b and j < i)  # a square holds these twice
                     queued += 1
                     if queued == _TOGETHER:
                         one, other = min(fetched, width - 1), min(fetched + pace - 1, width - 1)
                         _dots(np.int64(work.ctypes.data), size, ahead[one], ahead[other])
                         queued, fetched = 0, fetched + pace
+        if queued:  # the unused jobs go to the count's row, which is written afterwards
+            for job in range(queued, _TOGETHER):
+                work[job, 0], work[job, 1], work[job, 2], work[job, 3] = firsts[1], firsts[1], table, 0
+            _dots(np.int64(work.ctypes.data), size, ahead[-1], ahead[-1])
     totals[0] = 0
     totals[0, origin >> 5] = rows
     low = lowest >> 5
-    digits = np.empty((len(pairs), (highest >> 5) + 9 - low), np.uint32)
-    for k in range(len(pairs)):
+    digits = np.empty((len(totals), (highest >> 5) + 9 - low), np.uint32)
+    for k in range(len(totals)):
         carry = 0
         for place in range(digits.shape[1]):
             carry += totals[k, low + place]

@@ -139,5 +139,6 @@ largest = _function(_llvm("vector.reduce.fmax", _DOUBLE), types.float64, _lanes)
 
 # Lanes that hold the bits of integers, and not floats.
 to_integers = _function(lambda builder, a: builder.bitcast(builder.fptosi(a, _INTEGERS), _FLOATS), _lanes, _lanes)
+integer_add = _function(_on_integers(ir.IRBuilder.add), _lanes, _lanes, _lanes)
 integer_fma = _function(_on_integers(lambda builder, a, b, c: builder.add(builder.mul(a, b), c)), *[_lanes] * 4)
 integer_sum = _function(_on_integers(_llvm("vector.reduce.add", _LONG, f"v{WIDTH}i64")), types.int64, _lanes)

@@ -15,6 +15,7 @@ from .lanes import (
     below,
     either,
     fma,
+    integer_add,
     largest,
     load,
     load_integers,
@@ -30,7 +31,8 @@ from .lanes import (
 
 ROWS = 512
 TOP, BITS = 72, 48
-STEP = 16 * ROWS + 2 * BYTES  # from one plane to the next; the extra keeps them in different cache sets
+SUMS = 16 * ROWS  # where, after its rows, a plane keeps each lane's sum: roughly as a float, and modulo 2**63
+STEP = SUMS + 2 * BYTES  # from one plane to the next
 MOST_PLANES = 5  # for a column; a block that needs more is left to NumPy, which splits it by size
 REACH = 1000  # no plane of a column weighs more than 2**REACH, or less than its inverse
 
@@ -38,10 +40,29 @@ _RADIX = 2.0**BITS
 
 
 @inner
-def put(at: int, value: Any) -> None:
-    """Store eight integers, and beside them their residues."""
+def _put(at: int, value: Any, sums: Any) -> Any:
+    """Store eight integers and their residues, and return `sums` with each added."""
+    residue = to_integers(fma(rint(value * 2.0**-63), -(2.0**63), value))
     store(at, value)
-    store(at + BYTES, to_integers(fma(rint(value * 2.0**-63), -(2.0**63), value)))
+    store(at + BYTES, residue)
+    return sums[0] + value, integer_add(sums[1], residue)
+
+
+@inner
+def _put_sums(plane: int, sums: Any) -> None:
+    store(plane + SUMS, sums[0])
+    store(plane + SUMS + BYTES, sums[1])
+
+
+@inner
+def _complete(plane: int, size: int) -> bool:
+    """Fill in a plane that has only its floats. Return whether any is not 0."""
+    seen = spread(0.0)
+    sums = seen, seen
+    for at in range(plane, plane + 2 * size, 2 * BYTES):
+        seen, sums = either(seen, load(at)), _put(at, load(at), sums)
+    _put_sums(plane, sums)
+    return nonzero(seen)
 
 
 @inner
@@ -59,12 +80,14 @@ def _cut(source: int, integers: bool, size: int, target: int, exponent: int) -> 
     """Round to a plane that weighs 2**exponent. Return whether anything is left over, and the largest value."""
     scale, weight = _power(-exponent), _power(exponent)
     peak = rests = spread(0.0)
+    sums = rests, rests
     for at in range(0, size, BYTES):
         value = _fetch(source + at, integers)
         whole = rint(value * scale)
-        put(target + 2 * at, whole)
+        sums = _put(target + 2 * at, whole, sums)
         peak = where(below(peak, abs(value)), abs(value), peak)
         rests = either(rests, fma(whole, -weight, value))  # NaN, if the value is not finite
+    _put_sums(target, sums)
     return nonzero(rests), largest(peak)
 
 
@@ -75,10 +98,10 @@ def cut_column(source: int, integers: bool, size: int, target: int, exponent: in
     if integers and peak >= 2.0**53:  # too long for one float
         for at in range(0, size, 8):
             value, place = peek(source + at), target + at + at // BYTES * BYTES
-            for part in (value >> BITS, value & (2**BITS - 1)):
-                poke(place, np.float64(part).view(np.int64))
-                poke(place + BYTES, part)
-                place += STEP
+            poke(place, np.float64(value >> BITS).view(np.int64))
+            poke(place + STEP, np.float64(value & (2**BITS - 1)).view(np.int64))
+        _complete(target, size)
+        _complete(target + STEP, size)
         return 2, BITS
     if peak > 0 and not 2.0 ** (TOP - 3) <= peak * _power(-exponent) < 2.0**TOP:
         exponent = math.frexp(peak)[1] + 1 - TOP
@@ -135,10 +158,6 @@ def multiply(left: int, lefts: int, right: int, rights: int, size: int, target: 
                     store(at - STEP, load(at - STEP) + carry)
     first, last = count, 0
     for k in range(count):
-        seen = spread(0.0)
-        for at in range(target + k * STEP, target + k * STEP + 2 * size, 2 * BYTES):
-            seen = either(seen, load(at))
-            put(at, load(at))
-        if nonzero(seen):
+        if _complete(target + k * STEP, size):
             first, last = min(first, k), k
     return min(first, last), last + 1
