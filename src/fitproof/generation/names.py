@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import count
 
 from fitproof.model import Model
-from fitproof.model.model import SOLVER_OPTIONS
+from fitproof.model.checks import SOLVER_OPTIONS
 from fitproof.model.polynomial import Monomial
 
 _RESERVED = {*keyword.kwlist, *SOLVER_OPTIONS, "__debug__", "_solver", "numpy", "Fraction", "Any", "sum", "abs"}
@@ -21,7 +21,6 @@ class Names:
         names.sort(key=lambda name: _identifier(name) != name or name in _RESERVED)  # valid names keep their spelling
         self.atoms = {name: self.fresh(name) for name in names}
         self._sums: dict[Monomial, str] = {}
-        self._order = list(model.variables)
 
     def fresh(self, wanted: str) -> str:
         """Return an identifier that is not yet taken."""

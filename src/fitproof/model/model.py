@@ -7,16 +7,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from fitproof.model import independence
-from fitproof.model.errors import MAX_PARAMETERS, ModelError, listed
+from fitproof.model import checks
+from fitproof.model.errors import ModelError
 from fitproof.model.linearity import split
 from fitproof.model.polynomial import Expander, Factor, Polynomial, number
-from fitproof.model.roles import find_parameters, refuse_glued
+from fitproof.model.roles import find_parameters
+from fitproof.model.selection import select
 from fitproof.model.syntax import ONE, ZERO, Node, is_name, parse, parse_equation, show
-
-SOLVER_OPTIONS = ("exact", "nan_policy", "axis", "by", "window")
-_KEYWORDS = ("model", "data", "columns", "title")  # of the functions that also take constants as keywords
-_NO_COLUMNS = {"e": "For a power of Euler's number, write exp(...).", "π": "For the number, write pi."}
 
 Names = str | Sequence[str]
 
@@ -78,7 +75,7 @@ class Model:
         names = dict.fromkeys(self.right.names + self.left.names + in_weight)
         self.variables = tuple(name for name in names if name not in self.params + self.constants)
         self.outputs = self._read_outputs(outputs or {})
-        self._check_roles()
+        checks.check_roles(self)
         # Not the printed form, whose brackets and spaces could take a text past the limits.
         written = {"equation": self.equation, "params": " ".join(self.params), "constants": " ".join(self.constants)}
         extras = {"constraints": constraints, "outputs": dict(outputs or {})}
@@ -92,8 +89,8 @@ class Model:
         self.target = Node("add", (self.response, Node("neg", (offset,)))) if offset else self.response
 
         self._expander = Expander(self.variables)
-        self._check_sides()
-        self._check_terms()
+        checks.check_sides(self)
+        checks.check_terms(self)
 
     def expand(self, tree: Node) -> Polynomial:
         """Return a tree as a polynomial in names and factor texts. Parameters must not stand inside a factor."""
@@ -126,7 +123,7 @@ class Model:
     @cached_property
     def centred(self) -> bool:
         """Whether the model can fit any constant, which makes R² centred."""
-        found = [] if self.intercept else self._dependence([{(): Fraction(1)}], penalised=False)
+        found = [] if self.intercept else checks.dependent_terms(self, [{(): Fraction(1)}], penalised=False)
         return bool(self.intercept) or any(columns[-1] == len(self.params) for columns in found)
 
     def factor(self, tree: Node) -> Factor | None:
@@ -166,29 +163,7 @@ class Model:
         self, data: Any, columns: Mapping[str, Any] | None = None, constants: Mapping[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """Pick each variable's column and each constant's value out of a dict or data frame and keywords."""
-        columns, constants = {} if columns is None else columns, constants or {}
-        if not isinstance(columns, Mapping):
-            mend = " Give the constant of that name as an entry of the data's dict." * ("columns" in self.constants)
-            raise ModelError(f'columns must be a dict of headers by variable, such as {{"x": "Load (kg)"}}.{mend}')
-        if not (there := _headers(data)) and not isinstance(data, Mapping):
-            mend = " Call collect() on a lazy frame." * hasattr(type(data), "collect")
-            raise ModelError(f"Data must be a dict or a data frame with a column for {listed(self.variables)}.{mend}")
-        for kind, given, known in (("variable", columns, self.variables), ("constant", constants, self.constants)):
-            for name in given.keys() - set(known):
-                raise ModelError(f"{name} is not a {kind} of {self.equation} ({self.roles()}).")
-        for name in self.variables:
-            if (header := columns.get(name, name)) not in there:
-                raise ModelError(
-                    f"The data has no column {header!r}; it has {', '.join(map(repr, there)) or 'none'}.\n"
-                    f"{self.equation} was read with {self.roles()}. Name the column with columns={{{name!r}: ...}}, "
-                    f"or set the roles with params and constants. {_NO_COLUMNS.get(name, '')}".rstrip()
-                )
-        values = {name: data[name] for name in self.constants if name in there and isinstance(data, Mapping)}
-        values |= constants
-        if missing := [name for name in self.constants if name not in values]:
-            example = f"the data's entry {missing[0]!r}: 2" if missing[0] in _KEYWORDS else f"{missing[0]}=2"
-            raise ModelError(f"Give a value for the constant {listed(missing)}, as in {example}.")
-        return {name: data[columns.get(name, name)] for name in self.variables}, {c: values[c] for c in self.constants}
+        return select(self, data, columns, constants)
 
     def __repr__(self) -> str:
         return f"Model({f'{self.left} = {self.right}'!r}, {', '.join(f'{k}={v!r}' for k, v in self.options.items())})"
@@ -216,96 +191,6 @@ class Model:
             outputs[name] = parse(show(tree.substitute(outputs))) if outputs.keys() & set(tree.names) else tree
         return outputs
 
-    def _check_roles(self) -> None:
-        if not self.params:
-            raise ModelError("A model needs at least one parameter.")
-        if len(self.params) > MAX_PARAMETERS:
-            raise ModelError(f"This model has {len(self.params)} parameters, past the limit of {MAX_PARAMETERS}.")
-        for name in self.params:
-            if name in self.constants:
-                raise ModelError(f"{name} cannot be both a parameter and a constant.")
-            if name not in self.left.names + self.right.names:
-                raise ModelError(f"The parameter {name} does not occur in {self.equation}.")
-            if self.weight and name in self.weight.names:
-                raise self.weight.find(name).error(f"The weights cannot depend on the parameter {name}.")
-        if not self.variables:
-            raise ModelError(f"{self.equation} has no data variable left to fit to.")
-        others = [self.penalty or ZERO, *(side for pair in self.constraints for side in pair), *self.outputs.values()]
-        for tree in others:
-            for name in (name for name in tree.names if name not in self.params + self.constants):
-                mend = (
-                    "It cannot use data." if name in self.variables else f"If {name} is known, declare it in constants."
-                )
-                raise tree.find(name).error(f"{name} is neither a parameter nor a constant. {mend}")
-        used = {name for tree in (*others, self.left, self.right, self.weight or ONE) for name in tree.names}
-        for name in self.constants:
-            if name in SOLVER_OPTIONS:
-                raise ModelError(f"A constant cannot be called {name}, which is an option of every solver. Rename it.")
-            if name not in used:
-                raise ModelError(f"The constant {name} does not occur in the model.")
-
-    def _check_sides(self) -> None:
-        for tree in (self.left, self.right, *self.outputs.values()):
-            self.expand(tree)  # for the limits
-        if self.weight:
-            given = self.sigma or self.weight
-            if (value := number(given)) is not None and value <= 0 or not self.expand(self.weight):
-                raise given.error(f"{'sigma' if self.sigma else 'The weights'} must be positive.")
-        for monomial in self.expand(self.penalty or ZERO):
-            inside = [self._expander.factors[atom].node for atom, _ in monomial if atom in self._expander.factors]
-            degree = sum(power for atom, power in monomial if atom in self.params)
-            if self.penalty and (degree > 2 or any(set(node.names) & set(self.params) for node in inside)):
-                raise self.penalty.error("The penalty must be quadratic in the parameters, such as lam*a**2.")
-        if self.constraints:
-            keys = (*self.params, None)
-            rows = [self._row([parts.get(key, ZERO) for key in keys]) for parts in self.linear_constraints]
-            for found in independence.dependence(list(map(list, zip(*rows, strict=True)))[:-1])[:1]:
-                texts = listed(self.options["constraints"][i] for i in found)
-                if len(found) == 1:
-                    raise ModelError(f"The constraint {texts} does not restrict any parameter.")
-                if found in independence.dependence(list(map(list, zip(*rows, strict=True)))):
-                    raise ModelError(f"The constraints {texts} say the same thing twice. Leave out the last.")
-                raise ModelError(f"The constraints {texts} contradict each other.")
-
-    def _check_terms(self) -> None:
-        for found in self._dependence([], penalised=True)[:1]:
-            names = [self.params[column] for column in found]
-            place = (self.right if names[-1] in self.right.names else self.left).find(names[-1])
-            refuse_glued(self.right, names)
-            if len(names) == 1:
-                raise place.error(f"The term of {names[0]} is always 0, so no data can determine it. Leave it out.")
-            raise place.error(
-                f"The terms of {listed(names)} can never be told apart, whatever the data. "
-                f"Leave out {names[-1]}, or fix it with a constraint."
-            )
-        trees = [*self.terms.values(), self.target, self.response]
-        if all(self.is_scalar(atom) for tree in trees for monomial in self.expand(tree) for atom, _ in monomial):
-            raise ModelError(f"The data cancels out of {self.equation}, so there is nothing to fit to.")
-
-    def _row(self, trees: list[Node]) -> list[Fraction]:
-        return independence.coefficient_rows(list(map(self.expand, trees)), self.is_scalar)[0]
-
-    def _dependence(self, extra: list[Polynomial], penalised: bool) -> list[list[int]]:
-        """Find combinations of the terms (and `extra`) that vanish, and that nothing else rules out."""
-        terms = [*map(self.expand, self.terms.values()), *extra]
-        padding = [ZERO] * len(extra)
-        ties = [self._row([parts.get(p, ZERO) for p in self.params] + padding) for parts in self.linear_constraints]
-        if penalised and self.penalty:
-            hessian = {p: [Fraction(0)] * len(terms) for p in self.params}
-            for monomial, coefficient in self.expand(self.penalty).items():
-                if len(pair := [a for a, power in monomial if a in self.params for _ in range(power)]) == 2:
-                    scalar = {tuple(m for m in monomial if m[0] not in self.params): coefficient}
-                    for first, second in (pair, pair[::-1]):
-                        entry = independence.coefficient_rows([scalar], self.is_scalar)[0][0]
-                        hessian[first][self.params.index(second)] += entry
-            ties += hessian.values()
-        found = independence.dependence(independence.coefficient_rows(terms, self.is_scalar) + ties)
-        atoms = {atom for term in terms for monomial in term for atom, _ in monomial}
-        factors = {text: factor for text, factor in self.factors.items() if text in atoms}
-        if found and not extra or not any(factor.variables for factor in factors.values()):
-            return found
-        return found + independence.hidden_dependence(terms, ties, factors, self.variables)
-
 
 def _text(given: Any) -> Any:
     return str(given) if isinstance(given, int | float | Fraction | Decimal) else given
@@ -319,16 +204,6 @@ def _several(given: Any, role: str) -> tuple[str, ...]:
     if given is not None and not isinstance(given, Iterable):
         raise ModelError(f"{role} must be text or a list of texts, not {type(given).__name__}.")
     return () if given is None else (given,) if isinstance(given, str) else tuple(given)
-
-
-def _headers(data: Any) -> list[Any]:
-    """The names of the columns in a dict, a structured array, an Arrow table or a data frame."""
-    if isinstance(data, Mapping):
-        return list(data)
-    if hasattr(type(data), "collect"):
-        return []
-    fields = getattr(getattr(data, "dtype", None), "names", None)
-    return list(fields or getattr(data, "column_names" if hasattr(type(data), "column_names") else "columns", ()))
 
 
 def _names(given: Names, role: str) -> tuple[str, ...]:
