@@ -240,6 +240,7 @@ def startup():
     ready = "from fitproof.solvers import line; x, y = numpy.random.default_rng(0).normal(size=(2, 10**6))"
     print(f"\nImporting a solver, after NumPy: {timed('from fitproof.solvers import line')}")
     print(f"First `fit` of 1,000 rows: {timed('line.fit(x[:1000], y[:1000])', ready)}")
+    print(f"First `fit` of 10⁶ rows on NumPy alone: {timed('line.fit(x, y)', ready, FITPROOF_FAST='0')}")
     for call in ("line.fit(x, y)", "line.fit_rolling(x, y, window=100)"):
         with tempfile.TemporaryDirectory() as cache:
             cold, warm = (timed(call, ready, runs, NUMBA_CACHE_DIR=cache) for runs in (1, 3))

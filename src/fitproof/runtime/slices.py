@@ -5,10 +5,10 @@ a block of 8,192 such products adds up within 53. So a matrix product of the sli
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import combinations_with_replacement
-from operator import itemgetter, lshift
+from itertools import combinations_with_replacement, islice
+from operator import lshift
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,11 @@ _MOST_SLICES = 8  # a block that needs more spans many decades, and is split by 
 _FEW_ROWS = 30  # up to here, Python's integers beat the cost of calling NumPy
 _UNTHREADED, _TILE = 2**18, 32  # products in one call to BLAS, and slices on a side
 _RISING = _RADIX ** np.arange(_MOST_SLICES)[::-1, None]
+_ONES = np.ones((1, 8192))
+
+# Until it has freed one large block, glibc returns each block's scratch arrays to the system, and the page faults of
+# getting them back take three times as long as the sums. This memory is never touched, so it costs nothing.
+np.empty(2**24, np.uint8)
 
 
 def block_rows(plan: Plan) -> int:
@@ -60,12 +65,10 @@ def block_sums(plan: Plan, columns: Sequence[Any]) -> Totals | None:
         exponents.append(exponent)
         divisors.append(divisor)
     nodes = plan.spread(cut, _ONES[:, :rows], _product)
-    products = _gram(np.concatenate(nodes)).astype(np.int64).ravel().tolist()
-    values = [sum(map(lshift, pick(products), shifts)) for pick, shifts in _layout(plan, tuple(map(len, nodes)))]
+    places, shifts = _layout(plan, tuple(map(len, nodes)))
+    products = iter(_gram(np.concatenate(nodes)).take(places).astype(np.int64).tolist())
+    values = [sum(map(lshift, islice(products, len(steps)), steps)) for steps in shifts]
     return plan.totals(values, exponents, divisors)
-
-
-_ONES = np.ones((1, 8192))
 
 
 def _gram(stack: np.ndarray) -> np.ndarray:
@@ -128,14 +131,11 @@ def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return slices
 
 
-@lru_cache(maxsize=32)
-def _layout(plan: Plan, counts: tuple[int, ...]) -> list[tuple[Callable[[list[int]], Any], list[int]]]:
-    """For each sum: how to pick its slice products out of the flat matrix, and how far to shift each."""
-    starts = [sum(counts[:node]) for node in range(len(counts))]
-    size, layout = sum(counts), []
-    for left, right in plan.pairs:
-        places = [(i, j) for i in range(counts[left]) for j in range(counts[right])]
-        # The extra 0 makes itemgetter return a tuple even for one place; map stops at the shorter list.
-        pick = itemgetter(*((starts[left] + i) * size + starts[right] + j for i, j in places), 0)
-        layout.append((pick, [BITS * (i + j) for i, j in places]))
-    return layout  # type: ignore[return-value]
+@lru_cache(maxsize=16)
+def _layout(plan: Plan, counts: tuple[int, ...]) -> tuple[np.ndarray, list[list[int]]]:
+    """Where the products of slices that the sums need lie in the flat matrix and, for each sum, how to shift them."""
+    rows = np.split(np.arange(size := sum(counts)), np.cumsum(counts))
+    shapes = [(counts[left], counts[right]) for left, right in plan.pairs]
+    shifts = {shape: (BITS * np.indices(shape).sum(axis=0)).ravel().tolist() for shape in set(shapes)}
+    places = [(rows[left][:, None] * size + rows[right]).ravel() for left, right in plan.pairs]
+    return np.concatenate(places), [shifts[shape] for shape in shapes]
