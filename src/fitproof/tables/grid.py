@@ -4,6 +4,7 @@ import copy
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -112,6 +113,26 @@ class Grid:
     def short_of(self, width: int) -> np.ndarray:
         """Say for each row whether it has fewer than `width` cells."""
         return ~self.filled_from(width - 1) if self.separator.startswith(SPACES) else self.last - self.first + 1 < width
+
+    def maybe_split(self, index: int, sound: np.ndarray) -> np.ndarray:
+        """Mark the rows in which a comma may have cut a number in two, at or before the cell `index`.
+
+        Such a row is longer than some `sound` one, has a whole number before digits, and pushes digits past `index`.
+        """
+        sizes = self.last - self.first
+        longer = sizes > sizes[sound].min(initial=len(self.data))
+        if self.separator != "," or not longer.any():
+            return np.zeros(len(self), bool)
+        digit = (self.bytes >= ord("0")) & (self.bytes <= ord("9"))
+        cells = [self.column(j) for j in range(index + 2)]
+        cuts = [
+            (_skip(a.starts + (self.bytes[a.starts] == ord("-")) * (a.ends > a.starts), digit) == a.ends)
+            & digit[a.ends - 1]
+            & (b.starts == a.ends + 1)
+            & digit[b.starts]
+            for a, b in pairwise(cells)
+        ]
+        return longer & np.any(cuts, axis=0) & digit[cells[-1].ends - 1] & (cells[-1].ends > cells[-1].starts)
 
     def _separators(self, newline: np.ndarray) -> np.ndarray:
         if self.separator.startswith(SPACES):  # the first blank of each run, except at the start of a line

@@ -18,6 +18,7 @@ from fitproof.tables.layout import GROUP, SEPARATORS, find_layout
 from fitproof.tables.options import TableError, TableOptions, shown
 from fitproof.tables.rows import Account, comments, what_else
 from fitproof.tables.sources import Source, open_sources
+from fitproof.tables.spelling import MONTH_AND_YEAR
 from fitproof.tables.summaries import Summaries, labelled
 from fitproof.tables.values import Values, joined
 
@@ -128,6 +129,8 @@ class Table:
         self._account.add("left out {}, as a comment.", grid.lines[remarks])
         grid = grid[~remarks]
         cells = self.values.read(grid, self._columns)
+        if not self.rows:
+            self._refuse_months(grid, cells)
         grid, cells = _taken(grid, cells, ~self._text_rows(grid, cells, last))
         grid, cells = _taken(grid, cells, ~self._summary_rows(grid, cells, last))
         groups = self._groups(grid)
@@ -138,6 +141,17 @@ class Table:
         for rows in (~gaps & ~wide, ~gaps & wide):  # a few long numbers must not slow down all the others
             part, taken = _taken(grid, cells, rows)
             yield Chunk({name: self.values.column(name, taken[name]) for name in taken}, part.lines, groups[rows])
+
+    def _refuse_months(self, grid: Grid, cells: dict[str, Cells]) -> None:
+        """A column of 01.2024, 02.2024, ... reads as decimals, but hardly means them."""
+        for name, column in self._columns.items() if self.options.decimal is None else ():
+            rows = np.flatnonzero(cells[name].kinds < MISSING)[:100]
+            texts = [text.decode() for text in grid.column(column)[rows].tolist()]
+            if all(map(MONTH_AND_YEAR.fullmatch, texts)) and (padded := [t for t in texts if t.startswith("0")]):
+                raise TableError(
+                    f"{self.name}, line {grid.lines[rows[texts.index(padded[0])]]}, column {shown(self.labels[name])}: "
+                    f"{padded[0]} can be a month or a number. Write months as 2024-01, or give --decimal point."
+                )
 
     def _text_rows(self, grid: Grid, cells: dict[str, Cells], last: bool) -> np.ndarray:
         """Mark rules, repeated headers and text below the table."""
@@ -183,7 +197,8 @@ class Table:
         missing = {name: column.kinds == MISSING for name, column in cells.items()} | {GROUP: groups < 0}
         gaps = np.any(list(missing.values()), axis=0)
         short = grid.short_of(width) & ~gaps
-        faults = {"": grid.filled_from(width) | (short & aligned)}
+        split = grid.maybe_split(max(self._columns.values()), ~gaps)
+        faults = {"": grid.filled_from(width) | (short & aligned) | split}
         faults |= {name: self.values.misfits(name, column) for name, column in cells.items()}
         if not self.options.skip_missing:
             faults |= {name: faults.get(name, False) | rows for name, rows in missing.items()}
@@ -201,6 +216,11 @@ class Table:
             column = shown(layout.labels[name].removeprefix("column "))
             raise TableError(
                 f"{place}, column {column}: {self.values.why_not(text)}{self._caveat * (not text.isascii())}"
+            )
+        if layout.separator == "," and not any(cells[layout.width :]):
+            raise TableError(
+                f"{place} has more cells than other rows, so one of its commas may belong to a number, as in 1,730. "
+                "Put quotes around such a number, or give every row the same number of commas."
             )
         advice = {",": "Put quotes around a cell that holds a comma, as a decimal comma is."}.get(
             layout.separator, "Give each row one cell for each column; write NA for a missing one."

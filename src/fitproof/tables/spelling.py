@@ -36,6 +36,8 @@ _DATES = [
         rf"{_NAME} (?P<day>\d\d?),? (?P<year>\d{{4}})",
     )
 ]
+MONTH_AND_YEAR = re.compile(r"(0[1-9]|1[0-2])\.(19|20)\d\d")
+UNCALCULATED = "#UNCALCULATED!"  # stands for a workbook's formula that has no stored value
 _UNSURE_DATE = re.compile(r"\d\d?([-/.])\d\d?\1\d\d(\d\d)?\b.*")
 
 
@@ -105,6 +107,8 @@ def why_unreadable(text: str, notation: Notation) -> str:
     cell, text, fitting = quoted(text), plain(text), marks(text)
     if is_missing(text):
         return f"the value is missing{f' ({cell})' if text else ''}. --skip-missing leaves out such rows."
+    if text == UNCALCULATED:
+        return "this formula has never been calculated. Open the workbook in a spreadsheet program, and save it."
     if is_ambiguous(text):
         return (
             f"{cell} can be read two ways, as {text.replace(',', '.')} or as {re.sub('[.,]', '', text)}. "
