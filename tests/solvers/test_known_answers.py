@@ -9,7 +9,7 @@ import pytest
 
 import fitproof
 from fitproof import FitError, Model
-from fitproof.solvers import circle, exponential, line, proportional
+from fitproof.solvers import circle, exponential, line, proportional, sinusoid
 
 pytestmark = pytest.mark.usefixtures("engine")
 
@@ -179,3 +179,16 @@ def test_a_spike_leaves_the_window():
     fits = line.fit_rolling([1, 2, 1e12, 1e7, 6, 5, 8, 7], [2, 1, 3, -1e12, 4, 7, 6, 9], window=3)
     assert [values[-1] for values in fits] == [-1 / 7, 58 / 7]
     assert fits.ok.tolist() == [False] * 2 + [True] * 6
+
+
+@pytest.mark.parametrize("power", [-600, -520, 520, 600])
+def test_an_output_whose_square_is_beyond_float64_has_no_wrong_digits(power):
+    t, y = np.arange(8.0), np.array([25.0, 33, 29, 17, 7, 11, 21, 32])
+    plain, scaled = (sinusoid.fit(t, np.ldexp(y, k), omega=1) for k in (0, power))
+    many = sinusoid.fit_many(t, np.ldexp(y, power), omega=1)
+    for kind in ("outputs", "stderr"):
+        right = pytest.approx(math.ldexp(getattr(plain, kind)["amplitude"], power), rel=1e-15, abs=0)
+        single, of_many = (getattr(fit, kind)["amplitude"] for fit in (scaled, many))
+        assert single == right if np.finfo(np.longdouble).maxexp > 1024 else math.isnan(single)
+        assert np.isnan(of_many)
+    assert many.outputs["phase"] == scaled.outputs["phase"] == plain.outputs["phase"]

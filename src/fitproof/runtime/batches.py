@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
 
 from . import acceleration
+from .outputs import in_range
 from .problem import Problem
 from .ratio import Ratio, nearest, root
 from .reduction import column_sums
@@ -103,4 +104,8 @@ def _rounded(solution: Solution, roundoffs: tuple[float, ...]) -> tuple[np.ndarr
         values = np.array(
             [_ROUNDINGS[kind](r.top + zeros, r.bottom + zeros) for r, kind in quantities(solution)], float
         )
+    # A part of an output that float64 cannot hold would give that output wrong digits, so it gives none.
+    first = sum(len(measures(solution.problem)[name]) for name in ("params", "errors", "statistics"))
+    for row, ratio in zip(values[first:], chain(*solution.output_parts[:2]), strict=False):
+        row[(ratio.top + zeros != 0) & ~in_range(row)] = np.nan
     return values, np.where(ok & np.isfinite(values[: solution.problem.size]).all(axis=0), SOLVED, FAILED)

@@ -10,7 +10,7 @@ import numpy as np
 from .diagnosis import IMPOSSIBLE, check
 from .errors import FitError
 from .inputs import Column
-from .outputs import finish_outputs
+from .outputs import finish_outputs, wide
 from .prediction import Curve
 from .problem import Problem
 from .ratio import Ratio, nearest, root
@@ -117,7 +117,7 @@ class Fit:
     @lazy
     def _outputs(self) -> tuple[dict[str, Any], dict[str, Any]]:
         parts, variances, shared = self._solution.output_parts
-        rounded = list(map(float, parts)), list(map(_root, variances)), list(map(float, shared))
+        rounded = list(map(wide, parts)), [wide(v, is_square=True) for v in variances], list(map(float, shared))
         return finish_outputs(self._solution.problem.tables, *rounded)
 
 

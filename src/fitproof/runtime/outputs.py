@@ -6,6 +6,26 @@ from typing import Any
 import numpy as np
 
 from .problem import Tables
+from .ratio import Ratio, nearest, root
+
+
+def wide(ratio: Ratio, is_square: bool = False) -> Any:
+    """Round a ratio, or its root, to 53 bits, in a longer type if it is beyond float64's range; NaN if beyond that too.
+
+    A radius of 1e-170 is the root of 1e-340, which must not become 0 on the way.
+    """
+    top, bottom, rounding = ratio.top, ratio.bottom, root if is_square else nearest
+    if not (top and bottom) or in_range(rounding(top, bottom)):
+        return rounding(top, bottom)
+    half = (top.bit_length() - bottom.bit_length()) // 2
+    value = rounding(top << max(0, -2 * half), bottom << max(0, 2 * half))
+    exponent = half if is_square else 2 * half
+    return np.ldexp(np.longdouble(value), exponent) if abs(exponent) < np.finfo(np.longdouble).maxexp - 64 else np.nan
+
+
+def in_range(values: Any) -> Any:
+    """Tell whether floats that stand for numbers other than 0 have all their bits."""
+    return (abs(values) >= 2.0**-1022) & (abs(values) < np.inf)
 
 
 def finish_outputs(
