@@ -1,14 +1,8 @@
-"""Exact sums of long columns, compiled.
-
-Each sum is made of dot products of planes, whose terms are integers below 2**144. Each is taken twice: in
-double-double, which is wrong by less than 2**60, and in integers that wrap around, which is right modulo 2**63. Only
-one integer fits both. The manual's page on rounding has the bound.
-"""
+"""Exact sums of long columns, compiled: each block is cut into planes, and each sum is made of their dot products."""
 
 from collections.abc import Sequence
-from functools import lru_cache, reduce
-from operator import or_
-from typing import NamedTuple, TypeAlias
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,34 +10,11 @@ from ..inputs.decimals import Values
 from ..inputs.reading import FLOAT, INTEGER
 from ..sums.totals import ProductPlan, Totals
 from .compiler import address_of, inner, kernel
-from .lanes import (
-    BYTES,
-    WIDTH,
-    Lanes,
-    fma,
-    integer_fma,
-    integer_sum,
-    load,
-    load_word,
-    prefetch,
-    rint,
-    spread,
-    store,
-    store_word,
-    to_integers,
-)
-from .planes import BITS, MOST_PLANES, REACH, ROWS, STEP, SUMS, cut_column, multiply
+from .dots import COUNTS, EXPONENTS, FIRSTS, JOB, list_jobs, most_jobs, run_jobs
+from .lanes import BYTES, WIDTH, load_word, store, store_word
+from .planes import BITS, MOST_PLANES, REACH, ROWS, STEP, cut_column, multiply
 
-_HIGH, _LOW = 99, 56  # the units, as powers of two, in which the two parts of the double-double are read
-_START = 1.5 * 2.0 ** (_HIGH + 52)  # a lane's 64 terms leave it in the same binade, where a float's last bit is 2**99
-_TOGETHER = 3  # dot products in one loop
 _ROWS_A_CALL = 2**24  # keeps Ctrl-C prompt, and the long integers' digits far from overflowing
-
-# A job is a dot product that waits its turn, as four 64-bit integers: the addresses of two planes and of a long
-# integer, and the bit there to add at. These are their offsets in bytes, and the size of a job.
-_LEFT, _RIGHT, _TOTAL, _BIT, _JOB = range(0, 40, 8)
-
-DotSums: TypeAlias = tuple[Lanes, Lanes, Lanes]  # a double-double's high and low part, and the sum modulo 2**63
 
 
 class _KernelLayout(NamedTuple):
@@ -62,11 +33,11 @@ def exact_sums(plan: ProductPlan, columns: Sequence[Values], extremes: np.ndarra
     """
     if extremes is None:
         extremes = np.empty((len(columns), 2))
-    sources = []
-    for column in columns:
+    sources = np.empty((len(columns), 3), np.int64)
+    for place, column in enumerate(columns):
         if not isinstance(column, np.ndarray) or column.dtype not in (FLOAT, INTEGER):
             return None
-        sources.append((column.ctypes.data, column.strides[0], column.dtype == INTEGER))
+        _describe(column.view(INTEGER), column.dtype == INTEGER, sources, place)
     rows = len(columns[0])
     if rows > _ROWS_A_CALL:
         later = np.empty_like(extremes)
@@ -77,16 +48,19 @@ def exact_sums(plan: ProductPlan, columns: Sequence[Values], extremes: np.ndarra
         return first.plus(second) if first and second else None
     products, pairs, places, origin = _layout(plan)
     memory = np.empty(places.item(-1) + BYTES, np.uint8)
-    digits, low = _accumulate(np.array(sources), rows, products, pairs, places, origin, memory, extremes)
-    if low < 0:
+    digits, scale_bits = _accumulate(sources, rows, products, pairs, places, origin, memory, extremes)
+    if scale_bits < 0:
         return None
     data = digits.tobytes()
     size = 4 * digits.shape[1]
     values = [int.from_bytes(data[start : start + size], "little", signed=True) for start in range(0, len(data), size)]
-    scale = 1 << (origin - 32 * low)
-    bits = reduce(or_, values, scale)
-    zeros = (bits & -bits).bit_length() - 1  # at the end of them all, where they would only slow the elimination
-    return Totals([value >> zeros for value in values], scale >> zeros)
+    return Totals(values, 1 << scale_bits)
+
+
+@kernel("void(Array(int64, 1, 'A', readonly=True, aligned=False), boolean, int64[:, ::1], int64)", allocates=False)
+def _describe(column: np.ndarray, integers: bool, sources: np.ndarray, place: int) -> None:
+    """Note a column's address, its stride, and whether it holds integers. NumPy takes longer to tell the address."""
+    sources[place, 0], sources[place, 1], sources[place, 2] = address_of(column), column.strides[0], integers
 
 
 @lru_cache(maxsize=128)
@@ -106,59 +80,13 @@ def _cache_order(left: int, right: int, _number: int) -> tuple[bool, int, int]:
 
 
 @inner
-def _deposit(total: int, bit: int, value: int) -> None:
-    """Add value * 2**bit to a long integer, whose 32-bit digits have room to overflow."""
-    at = total + 8 * (bit >> 5)
-    low = (value & 0xFFFFFFFF) << (bit & 31)
-    high = (value >> 32) << (bit & 31)
-    store_word(at, load_word(at) + (low & 0xFFFFFFFF))
-    store_word(at + 8, load_word(at + 8) + (low >> 32) + (high & 0xFFFFFFFF))
-    store_word(at + 16, load_word(at + 16) + (high >> 32))
-
-
-@inner
-def _step(sums: DotSums, left: int, right: int) -> DotSums:
-    """Add the products of eight rows of two planes."""
-    high, low, wrapped = sums
-    a, b = load(left), load(right)
-    after = fma(a, b, high)
-    return after, low + fma(a, b, high - after), integer_fma(load(left + BYTES), load(right + BYTES), wrapped)
-
-
-@inner
-def _finish(sums: DotSums, total: int, bit: int) -> None:
-    """Add the one integer that fits both sums of a dot product to a long integer."""
-    high_lanes, low_lanes, wrapped = sums
-    high = integer_sum(to_integers((high_lanes - _START) * 2.0**-_HIGH))
-    low = integer_sum(to_integers(rint(low_lanes * 2.0**-_LOW)))
-    _deposit(total, bit + _HIGH, high)
-    _deposit(total, bit + _LOW, low)
-    missing = integer_sum(wrapped) - ((low & 127) << _LOW)  # modulo 2**63, where the other bits count for nothing
-    _deposit(total, bit, (missing << 1) >> 1)  # the shifts make it signed
-
-
-@inner
-def _dots(jobs: int, size: int, ahead: int, also: int, slowness: int) -> None:
-    """Take three dot products at once, since each waits on its own last step.
-
-    Meanwhile fetch the next input from two addresses, each by a column's block over 2**slowness.
-    """
-    job0, job1, job2 = jobs, jobs + _JOB, jobs + 2 * _JOB
-    a0, a1, a2 = load_word(job0 + _LEFT), load_word(job1 + _LEFT), load_word(job2 + _LEFT)
-    b0, b1, b2 = load_word(job0 + _RIGHT), load_word(job1 + _RIGHT), load_word(job2 + _RIGHT)
-    s0 = s1 = s2 = spread(_START), spread(0.0), spread(0.0)
-    if b0 == b1 and b0 == b2 and ahead == also:  # the usual case in a large model, where the loads set the pace
-        for at in range(0, 2 * size, 2 * BYTES):
-            s0, s1, s2 = _step(s0, a0 + at, b0 + at), _step(s1, a1 + at, b0 + at), _step(s2, a2 + at, b0 + at)
-            prefetch(ahead + (at >> (1 + slowness)))
-    else:
-        for at in range(0, 2 * size, 2 * BYTES):
-            s0, s1, s2 = _step(s0, a0 + at, b0 + at), _step(s1, a1 + at, b1 + at), _step(s2, a2 + at, b2 + at)
-            prefetch(ahead + (at >> (1 + slowness)))
-            prefetch(also + (at >> (1 + slowness)))
-    _finish(s0, load_word(job0 + _TOTAL), load_word(job0 + _BIT))
-    _finish(s1, load_word(job1 + _TOTAL), load_word(job1 + _BIT))
-    _finish(s2, load_word(job2 + _TOTAL), load_word(job2 + _BIT))
+def _same(nodes: np.ndarray, others: np.ndarray) -> bool:
+    """Tell whether two tables of nodes are equal."""
+    differences = 0
+    for row in range(nodes.shape[0]):
+        for node in range(nodes.shape[1]):
+            differences |= nodes[row, node] ^ others[row, node]
+    return differences == 0
 
 
 @inner
@@ -181,14 +109,36 @@ def _extremes(source: int, stride: int, integers: bool, length: int) -> tuple[fl
 
 
 @inner
-def _write_digits(totals: np.ndarray, low: int, digits: np.ndarray) -> None:
-    """Carry the overflow of each long integer's digits, from place `low` up."""
+def _carry(totals: np.ndarray, low: int, high: int) -> None:
+    """Carry the overflow of each long integer's digits, from place `low` to place `high`."""
     for k in range(len(totals)):
         carry = 0
-        for place in range(digits.shape[1]):
-            carry += totals[k, low + place]
-            digits[k, place] = carry & 0xFFFFFFFF
+        for place in range(low, high + 1):
+            carry += totals[k, place]
+            totals[k, place] = carry & 0xFFFFFFFF
             carry >>= 32
+
+
+@inner
+def _lowest_bit(totals: np.ndarray, low: int, limit: int) -> int:
+    """Return the lowest bit that is set in any long integer, or else `limit`. None is set below place `low`."""
+    for place in range(low, (limit >> 5) + 1):
+        bits = 0
+        for k in range(len(totals)):
+            bits |= totals[k, place]
+        for bit in range(32):
+            if bits >> bit & 1:
+                return min(32 * place + bit, limit)
+    return limit
+
+
+@inner
+def _write_digits(totals: np.ndarray, bit: int, digits: np.ndarray) -> None:
+    """Copy each long integer's digits, from this bit up."""
+    for k in range(len(totals)):
+        for place in range(digits.shape[1]):
+            source = (bit >> 5) + place
+            digits[k, place] = (totals[k, source] | totals[k, source + 1] << 32) >> (bit & 31) & 0xFFFFFFFF
 
 
 @kernel(
@@ -205,22 +155,20 @@ def _accumulate(
     memory: np.ndarray,
     extremes: np.ndarray,
 ) -> tuple[np.ndarray, int]:
-    """Return each sum's 32-bit digits in two's complement, and the place of the lowest; -1 there on failure."""
-    width = len(sources)  # each is a column's address, its stride, and whether it holds integers
+    """Return each sum's 32-bit digits in two's complement, and how many bits follow the point; -1 on failure."""
+    width = len(sources)
     stage = (address_of(memory) + BYTES - 1) & -BYTES  # aligned
 
-    # For each node: the address of its first plane, the number of planes, and the first one's exponent.
-    firsts = stage + places
-    counts = np.ones(len(places), np.int64)
-    exponents = np.zeros(len(places), np.int64)
+    nodes = np.zeros((3, len(places)), np.int64)
+    firsts, counts, exponents = nodes[FIRSTS], nodes[COUNTS], nodes[EXPONENTS]
+    for node in range(len(places)):
+        firsts[node], counts[node] = stage + places[node], 1
 
     totals = np.zeros((len(pairs) + 1, origin // 16 + 16), np.int64)  # a long integer for each sum
-    table = address_of(totals)
     lowest = highest = origin  # the bits that have been added at
-    work = np.empty((_TOGETHER, 4), np.int64)  # the jobs
     ahead = np.empty(width, np.int64)  # the address of each column's next block
-    pace = 1 if len(pairs) > (_TOGETHER + 1) * width else 2  # columns fetched in one call of `_dots`
-    slowness = 1 if len(pairs) >= (2 * _TOGETHER + 1) * width else 0  # or else half a column, to spread the traffic
+    jobs, with_ones, others = np.empty(0, np.uint8), 0, 0
+    nodes_of_jobs = np.zeros_like(nodes)
 
     for c in range(width):
         extremes[c, 0], extremes[c, 1] = np.inf, -np.inf
@@ -254,39 +202,18 @@ def _accumulate(
             firsts[node], counts[node] = stage + places[node] + first * STEP, last - first
             exponents[node] = exponents[a] + exponents[b] + (2 - first) * BITS
 
-        # Take the dot product of every two planes of each pair.
-        queued = fetched = 0
-        for k in range(len(pairs)):
-            a, b = pairs[k, 0], pairs[k, 1]
-            total = table + pairs[k, 2] * totals.strides[0]
-            for i in range(counts[a]):
-                left = firsts[a] + i * STEP
-                top = origin + exponents[a] + exponents[b] - i * BITS
-                lowest, highest = min(lowest, top - (counts[b] - 1) * BITS), max(highest, top)
-                if b == 0:  # a product with 1: the plane has its own sum
-                    _finish((spread(_START), load(left + SUMS), load(left + SUMS + BYTES)), total, top)
-                    continue
-                for j in range(i + 1 if a == b else counts[b]):
-                    work[queued, 0], work[queued, 1], work[queued, 2] = left, firsts[b] + j * STEP, total
-                    work[queued, 3] = top - j * BITS
-                    if a == b and j < i:  # a square holds these twice
-                        work[queued, 3] += 1
-                    queued += 1
-                    if queued == _TOGETHER:
-                        one, other = (
-                            min(fetched >> slowness, width - 1),
-                            min((fetched + pace - 1) >> slowness, width - 1),
-                        )
-                        half = (fetched & slowness) * 4 * ROWS
-                        _dots(address_of(work), size, ahead[one] + half, ahead[other] + half, slowness)
-                        queued, fetched = 0, fetched + pace
-        if queued:  # the unused jobs go to the count's row, which is written afterwards
-            for job in range(queued, _TOGETHER):
-                work[job, 0], work[job, 1], work[job, 2], work[job, 3] = firsts[1], firsts[1], table, 0
-            _dots(address_of(work), size, ahead[-1], ahead[-1], slowness)
+        # Take the dot products. Most blocks have the same planes as the one before, and so the same jobs.
+        if not _same(nodes, nodes_of_jobs):
+            nodes_of_jobs = nodes.copy()
+            jobs = np.empty(most_jobs(pairs, nodes) * JOB, np.uint8)
+            with_ones, others, low_bit, high_bit = list_jobs(pairs, nodes, origin, totals, address_of(jobs))
+            lowest, highest = min(lowest, low_bit), max(highest, high_bit)
+        run_jobs(address_of(jobs), with_ones, others, size, ahead)
     totals[0] = 0
     totals[0, origin >> 5] = rows
-    low = lowest >> 5
-    digits = np.empty((len(totals), (highest >> 5) + 9 - low), np.uint32)
-    _write_digits(totals, low, digits)
-    return digits, low
+    high = (highest >> 5) + 9
+    _carry(totals, lowest >> 5, high)
+    first_bit = _lowest_bit(totals, lowest >> 5, origin)  # zeros at the end would only slow the elimination
+    digits = np.empty((len(totals), high - (first_bit >> 5)), np.uint32)
+    _write_digits(totals, first_bit, digits)
+    return digits, origin - first_bit
