@@ -41,7 +41,9 @@ class Swept(Generic[N]):
 def sweep(matrix: Matrix[N], invert: bool = False) -> Swept[N]:
     """Eliminate the unknowns of a symmetric matrix.
 
-    Without `invert`, which takes five times as long, only the last row of the result is filled in.
+    Without `invert`, which takes five times as long, only the last row of the result is filled in. Each other row
+    then holds, right of the diagonal, what stood beside its pivot: on integers, that pivot times a column of L in
+    M = L·D·Lᵀ.
     """
     if len(matrix) < _LARGE or not {int, np.ndarray}.issuperset(map(type, chain.from_iterable(matrix))):
         return _eliminate(matrix, invert)

@@ -6,7 +6,7 @@ short cuts do, and only for one fit in integers.
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Generic, cast
 
 from ..arithmetic.elimination import Swept, null_space, restrict, sweep
@@ -77,7 +77,15 @@ def terms_sharing_no_column(problem: FitProblem, term: int) -> list[int]:
 
 def regression(solution: Solution[N], term: int) -> Regression[N] | None:
     """Regress a term on those that share no column with it. None if the constraints forbid that."""
-    problem = solution.problem
+    basis = _regression_basis(solution.problem, term)
+    if basis is None:
+        return None
+    return Regression(basis, sweep(restrict(solution.system.form, basis)))
+
+
+@lru_cache(maxsize=256)
+def _regression_basis(problem: FitProblem, term: int) -> list[list[int]] | None:
+    """Return the directions of that regression, which do not depend on the data."""
     chosen = [*terms_sharing_no_column(problem, term), term]
     constraints = [[row[j] for j in chosen] for row in problem.constraints]
     free = null_space(constraints or [[0] * len(chosen)])
@@ -87,7 +95,7 @@ def regression(solution: Solution[N], term: int) -> Regression[N] | None:
     for vector in free:
         by_term = dict(zip(chosen, vector, strict=True))
         basis.append([by_term.get(j, 0) for j in range(problem.size)])
-    return Regression(basis, sweep(restrict(solution.system.form, basis)))
+    return basis
 
 
 def _margin(solution: Solution[N], term: int, factor: int) -> N | int | None:
@@ -112,19 +120,23 @@ def _margin_on_all_terms(solution: Solution[N], term: int, factor: int) -> N | i
 def _residual_floors(solution: Solution[int]) -> list[float]:
     """Return a floor under log₂ of each term's residual on all others, which mostly spares the inverse.
 
-    It is Hadamard's inequality, once the simplest term (the constant, if there is one) has been eliminated.
+    The elimination has left M = L·D·Lᵀ. With zⱼ² = (M⁻¹)ⱼⱼ, which is 1 over that residual, the triangle inequality
+    gives zⱼ ≤ 1/√Dⱼ + Σ|Lᵢⱼ|·zᵢ over the later terms i. Nothing cancels in that, so logarithms in floats will do.
     """
-    problem, form = solution.problem, solution.system.form
-    if problem.basis or problem.size < 2:
-        return [-math.inf] * problem.size
-    simplest = min(range(problem.size), key=lambda j: len(problem.term_columns[j]))
-    pivot = form[simplest][simplest]
-    log_pivot = math.log2(pivot)
-    log_diagonal = {
-        j: math.log2(form[j][j] * pivot - form[j][simplest] ** 2) - log_pivot
-        for j in range(problem.size)
-        if j != simplest
-    }
-    # The determinant as a share of the diagonal's product, less one bit for the rounding of these logarithms.
-    log_share = math.log2(solution.swept.denominator) - log_pivot - sum(log_diagonal.values()) - 1
-    return [log_diagonal.get(j, -math.inf) + log_share for j in range(problem.size)]
+    size, swept = solution.problem.size, solution.swept
+    if solution.problem.basis:
+        return [-math.inf] * size
+    log_pivots = list(map(math.log2, swept.pivots))
+    log_z = [0.0] * size
+    for j in reversed(range(size)):
+        row, log_pivot = swept.matrix[j], log_pivots[j]
+        log_d = log_pivot - log_pivots[j - 1] if j else log_pivot
+        logs = [math.log2(abs(row[i])) - log_pivot + log_z[i] for i in range(j + 1, size) if row[i]]
+        log_z[j] = _log_of_sum([-log_d / 2, *logs])
+    return [-2 * log - 1 for log in log_z]  # less one bit for the rounding of the logarithms
+
+
+def _log_of_sum(logs: list[float]) -> float:
+    """Return log₂ of the sum of some numbers, given log₂ of each."""
+    largest = max(logs)
+    return largest + math.log2(sum([math.exp2(log - largest) for log in logs]))
