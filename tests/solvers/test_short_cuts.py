@@ -13,6 +13,7 @@ import pytest
 import fitproof
 from fitproof.runtime import acceleration
 from fitproof.runtime.results.factoring import fill_as_product
+from fitproof.runtime.solving import rank
 from fitproof.solvers import cubic, line, mean
 
 NAMES = ["", "a", "ab", "b", "é", "Z", "a long name, 1", "a long name, 2", *(f"k{k}" for k in range(300))]
@@ -113,6 +114,51 @@ def test_a_few_rows_are_summed_exactly(x):
     y = np.array(x)[[2, 0, 3, 1]]
     expected = line.fit(list(map(Fraction, x)), list(map(Fraction, y.tolist())), exact=True)
     assert line.fit(np.array(x), y, exact=True).params == expected.params
+
+
+@pytest.mark.parametrize("container", [list, np.array])
+@pytest.mark.parametrize("x", [[1, 2, 3, 5], [2**62 + 1, 2**62 + 2, 2**62 + 3, 2**62 + 5], [10**30, 1, 2, 3]])
+def test_a_few_integers_beside_floats_are_not_rounded(container, x):
+    y = [0.1, 1e-9, -3.5, 0.0]
+    expected = line.sums(list(map(Fraction, x)), list(map(Fraction, y)))
+    fit = line.fit(container(x), container(y), exact=True)
+    assert fit.params == expected.fit(exact=True).params
+    assert fit.data_range == {"x": (float(min(x)), float(max(x)))}
+
+
+def test_a_few_floats_count_as_rounded_and_a_few_integers_do_not():
+    whole = [2**53 - 3, 2**53 - 2, 2**53 - 1]
+    assert line.fit(whole, [1.0, 2.0, 3.0]).params["a"] == 1
+    with pytest.raises(fitproof.FitError, match="but for the rounding"):
+        line.fit(list(map(float, whole)), [1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("y", "cause"), [([1.0, math.nan, 2.0], "missing|NaN"), ([1.0, math.inf, 2.0], "inf"), ([1.0, 2.0], "unequal")]
+)
+def test_a_few_bad_rows_are_refused_by_name(y, cause):
+    with pytest.raises(fitproof.FitError, match=cause):
+        line.fit([1.0, 2.0, 3.0], y)
+
+
+@pytest.mark.parametrize("model", ["linear5", "poly4"])
+@pytest.mark.parametrize(("offset", "noise"), [(0, 1), (0, 1e-9), (1.7e9, 1), (1.7e9, 1e-4), (1e200, 1e190)])
+def test_the_floor_under_each_terms_residual_holds(model, offset, noise):
+    rng = np.random.default_rng(0)
+    solver = fitproof.derive(model).solver()
+    trend = rng.normal(size=40)
+    columns = [offset + trend + noise * rng.normal(size=40) for _ in solver._solver.variables]
+    solution = solver.fit(*columns, exact=True)._solution
+    for term, floor in enumerate(rank._residual_floors(solution)):
+        residual = math.log2(solution.swept.denominator) - math.log2(solution.inverse[term][term])
+        assert floor < residual
+
+
+def test_correlated_predictors_are_fitted_without_the_inverse():
+    rng = np.random.default_rng(0)
+    timestamps = 1.7e9 + np.cumsum(rng.uniform(0.5, 1.5, (11, 1000)), axis=1)
+    fit = fitproof.derive("linear10").solver().fit(*timestamps)
+    assert "inverse" not in vars(fit._solution)
 
 
 def test_the_kernels_load_when_the_work_so_far_outweighs_the_wait(monkeypatch):

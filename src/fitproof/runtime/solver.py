@@ -13,9 +13,11 @@ from .results.data_range import DataRange
 from .results.fit import Fit, fit_rows
 from .results.fits import Fits
 from .results.sums import Sums
+from .solving.few_rows import reduce_few_rows
 from .solving.problem import FitProblem, ModelTables, cached_problem
 from .solving.reduction import total
 from .solving.screening import omits
+from .sums.ranges import Reduced
 
 Decorated = TypeVar("Decorated", bound=Callable[..., object])
 
@@ -34,9 +36,9 @@ class Solver(ModelTables):
         if any_lazy(columns):
             return self.sums(columns, constants, nan_policy).fit(exact)
         problem = self.problem(constants) if constants else self._without_constants
-        table = read_flat(columns, self.variables)
-        roundoffs = problem.roundoffs(tuple(map(_ROUNDOFF, table)))
-        return fit_rows(problem, total(problem, table, omits(nan_policy)), roundoffs, exact)
+        omit = omits(nan_policy)
+        reduced, roundoffs = reduce_few_rows(self, columns) or self._reduce(problem, columns, omit)
+        return fit_rows(problem, reduced, roundoffs, exact)
 
     def sums(self, columns: Sequence[Column], constants: Sequence[Number], nan_policy: str) -> Sums:
         """Reduce the rows to their exact sums."""
@@ -47,10 +49,13 @@ class Solver(ModelTables):
 
             sums_of_block = partial(self.sums, constants=problem.constants, nan_policy=nan_policy)
             return dask_sums(sums_of_block, dict(zip(self.variables, columns, strict=True)))
-        table = read_flat(columns, self.variables)
-        roundoffs = problem.roundoffs(tuple(map(_ROUNDOFF, table)))
-        totals, extremes = total(problem, table, omit)
+        (totals, extremes), roundoffs = reduce_few_rows(self, columns) or self._reduce(problem, columns, omit)
         return Sums(self, problem.constants, totals, roundoffs, DataRange(extremes))
+
+    def _reduce(self, problem: FitProblem, columns: Sequence[Column], omit: bool) -> tuple[Reduced, tuple[float, ...]]:
+        """Read any columns, and return their sums and the roundoff of each column that is summed."""
+        table = read_flat(columns, self.variables)
+        return total(problem, table, omit), problem.roundoffs(tuple(map(_ROUNDOFF, table)))
 
     def fit_many(self, columns: Sequence[Column], constants: Sequence[Number], axis: int, nan_policy: str) -> Fits:
         """Fit along one axis of arrays that broadcast."""

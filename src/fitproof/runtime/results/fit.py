@@ -56,12 +56,12 @@ class Fit:
         self.n = int(solution.count)
         if exact:
             _require_exact_factors(problem)
-        *tops, bottom = solution.vector
+        vector = solution.vector
+        denominator = -vector[-1]
         divide = Fraction if exact else nearest
         self.params: dict[str, Any] = {}  # floats or Fractions, as the caller chose
-        for name, top in zip(problem.tables.params, tops, strict=True):
-            value = divide(-top, bottom)
-            self.params[name] = value
+        for place, name in enumerate(problem.tables.params):
+            value = self.params[name] = divide(vector[place], denominator)
             if abs(value) == math.inf:
                 cause = f"{problem.prefix}{name} is beyond the range of float64. Rescale the data."
                 raise FitError(cause, remedy=Remedy.EXACT)

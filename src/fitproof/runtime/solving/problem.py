@@ -83,6 +83,11 @@ class ModelTables:
         return list(map(self.variables.index, self.inputs))
 
     @cached_property
+    def sums_as_given(self) -> bool:
+        """Whether the variables themselves are summed, with no factor to evaluate and no weight to check."""
+        return self.weight is None and self.columns == self.variables
+
+    @cached_property
     def plan(self) -> ProductPlan:
         """Which products of columns give the sums."""
         return ProductPlan([tuple(map(self.columns.index, monomial)) for monomial in self.monomials], len(self.columns))

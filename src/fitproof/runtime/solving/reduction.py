@@ -9,7 +9,6 @@ from .. import acceleration
 from ..errors import FitError
 from ..inputs.decimals import Values
 from ..inputs.reading import InputColumn
-from ..sums.integers import few_rows_sums
 from ..sums.ranges import NO_VALUES, Reduced, extremes_of
 from ..sums.slices import block_rows, block_sums
 from ..sums.totals import ProductPlan, Totals
@@ -17,8 +16,6 @@ from .kernels import kernels_for
 from .problem import FitProblem, ModelTables
 from .screening import ScreenedRows, screen, summable_as_given
 
-_FEW_ROWS = 16  # which Python sums sooner than a kernel is called
-_FEW_SUMS = 15
 _ROWS_PER_CALL = 1500  # NumPy takes as long to start as to sum this many
 _SCREENED_ROWS = 2**16  # screened at once: enough to hide the cost of the calls, few enough to stay in the cache
 
@@ -26,40 +23,12 @@ _SCREENED_ROWS = 2**16  # screened at once: enough to hide the cost of the calls
 def total(problem: FitProblem, table: Sequence[InputColumn], omit: bool) -> Reduced:
     """Return the sums over the rows that count, and the extremes of their predictors."""
     rows = len(table[0].values)
-    if 0 < rows <= _FEW_ROWS:
-        found = _few_rows_total(problem, table, rows)
-        if found is not None:
-            return found
     if not (kernels_for(0) or kernels_for(seconds_for_sums(problem, table, rows))):
         return _range_total(problem, table, omit, 0, rows)
     shares = acceleration.shares(rows, len(problem.tables.monomials))
     if len(shares) == 1:
         return _range_total(problem, table, omit, 0, rows)
     return reduce(Reduced.plus, acceleration.run(lambda share: _range_total(problem, table, omit, *share), shares))
-
-
-def _few_rows_total(problem: FitProblem, table: Sequence[InputColumn], rows: int) -> Reduced | None:
-    """Sum a few rows of plain arrays of one type, or return None if they need more care."""
-    tables = problem.tables
-    arrays = summable_as_given(problem, table)
-    if arrays is None or len(tables.monomials) > _FEW_SUMS:
-        return None
-    kind = arrays[0].dtype
-    values = []
-    for array in arrays:
-        if array.dtype is not kind:
-            return None
-        values += array.tolist()
-    try:
-        totals = few_rows_sums(tables.plan, values, rows, kind.kind == "i")
-    except (OverflowError, ValueError):
-        return None
-    extremes = []
-    for place in tables.input_places:
-        column = values[place * rows : (place + 1) * rows]
-        column.sort()
-        extremes.append((float(column[0]), float(column[-1])))
-    return Reduced(totals, extremes)
 
 
 def seconds_for_sums(problem: FitProblem, table: Sequence[InputColumn], rows: int) -> float:

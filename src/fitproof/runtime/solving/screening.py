@@ -64,8 +64,7 @@ def not_finite(values: Values) -> NotFinite | None:
 
 def summable_as_given(problem: FitProblem, table: Sequence[InputColumn]) -> list[np.ndarray] | None:
     """Return the arrays if all that screening could find in them is a value that is not finite, and otherwise None."""
-    tables = problem.tables
-    if tables.weight is not None or tables.columns != tables.variables:
+    if not problem.tables.sums_as_given:
         return None
     arrays = []
     for column in table:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import floor
 from operator import mul
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -59,35 +59,6 @@ def integer_sums(plan: ProductPlan, columns: Sequence[Values]) -> Totals | None:
     except (OverflowError, ValueError):
         return None
     return plan.totals(map(sum, values), exponents, divisors)
-
-
-def few_rows_sums(plan: ProductPlan, values: list[Any], rows: int, whole: bool) -> Totals:
-    """The same for so few rows that each step in Python counts: all columns take one exponent.
-
-    The values are the columns end to end: integers if `whole`, and otherwise floats. Raises OverflowError or
-    ValueError if one is not finite, or if they span more than a float can.
-    """
-    bits = 0
-    if not whole:
-        smallest, negative = 2.0**52, -(2.0**52)  # from here up, floats are whole
-        for value in values:  # this loop is quicker than `min`
-            if value < smallest and value > negative and value:
-                smallest = abs(value)
-                negative = -smallest
-        bits = 53 - math.frexp(smallest)[1]
-        scale = 2.0**bits
-        values = [floor(value * scale) for value in values]
-    nodes: list[list[int]] = [[]]  # nothing is multiplied by node 0
-    for start in range(0, len(values), rows):
-        nodes.append(values[start : start + rows])
-    for left, right in plan.products:
-        nodes.append(_products(nodes[left], nodes[right]))
-    scale_bits = bits * plan.degree
-    sums = [rows << scale_bits]
-    for left, right, missing in plan.pairs_and_missing_degrees:
-        total = sum(map(mul, nodes[left], nodes[right])) if right else sum(nodes[left])
-        sums.append(total << bits * missing if missing else total)
-    return Totals(sums, 1 << scale_bits)
 
 
 def exact_values(
