@@ -9,7 +9,6 @@ import math
 import random
 from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from operator import mul
@@ -63,9 +62,7 @@ class SeededExample:
         factors = dict(self.tables.factors)
         for text in self.scalar_factors:
             factors[text] = factors[text]._replace(function=_always(self.scalars[text]), exact=True)
-        tables = replace(self.tables, factors=factors)
-        for name, function in functions.items():
-            setattr(tables, name, function)
+        tables = self.tables.replaced(factors=factors, **functions)
         problem = FitProblem(tables, tuple(self.scalars[name] for name in self.model.constants))
         return Solution(problem, self.sums, self.scale, self.size)
 

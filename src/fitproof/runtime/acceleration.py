@@ -1,7 +1,7 @@
 """When to load the Numba kernels, and the threads that they run on."""
 
 import os
-import threading
+from _thread import allocate_lock  # `threading.Lock` itself, without the wait for the rest of that module
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from itertools import pairwise
@@ -35,7 +35,7 @@ class Wait:
 _loading = Wait(0.35)  # for Numba, and for kernels from its cache
 _kernels: ModuleType | Literal[False] | None = None  # None until first wanted; False if missing or switched off
 _pool: "ThreadPoolExecutor | None" = None
-_lock = threading.Lock()
+_lock = allocate_lock()
 
 
 def kernels(saving: float = 0) -> ModuleType | None:
@@ -124,7 +124,7 @@ def _forget_threads() -> None:
     """A forked child has none of its parent's threads, and the lock may have been held by one."""
     global _pool, _lock
     _pool = None
-    _lock = threading.Lock()
+    _lock = allocate_lock()
 
 
 if hasattr(os, "register_at_fork"):

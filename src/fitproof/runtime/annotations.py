@@ -2,10 +2,9 @@
 
 import os
 from fractions import Fraction
-from typing import Protocol, Self, TypeAlias, TypeVar
+from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 
 class Ring(Protocol):
@@ -26,7 +25,6 @@ Exact = TypeVar("Exact", bound=Ring)
 
 Rows: TypeAlias = tuple[tuple[Exact | int | Fraction, ...], ...]
 
-Floats: TypeAlias = NDArray[np.float64] | np.float64  # a value for each row, or one for all
-
+Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]] | np.float64  # a value for each row, or one for all
 
 FilePath: TypeAlias = str | os.PathLike[str]

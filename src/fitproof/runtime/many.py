@@ -3,7 +3,6 @@
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,8 +20,8 @@ from .solving.batches import LONG_FOR_BALLS, result_count, settle_matrices, solv
 from .solving.integer_batches import counts_before, seconds_for_fits
 from .solving.kernels import kernels_for
 from .solving.problem import FitProblem
-from .solving.reduction import seconds_for_sums
-from .solving.screening import screen, summable_as_given
+from .solving.reduction import seconds_for_sums, summable_as_given
+from .solving.screening import screen
 
 _CHUNK_ROWS = 2**16
 _CHUNK_FITS = 2**15  # where the rows are not copied
@@ -142,7 +141,7 @@ def fit_groups(problem: FitProblem, columns: Sequence[Column], by: Column, omit:
     first_groups = np.searchsorted(bounds, range(0, bounds[-1], _CHUNK_ROWS)).tolist()
     cuts = sorted({*first_groups, len(keys)})
     _count_work(problem, table, len(keys), rows)
-    return replace(_as_fits(problem, _solve(problem, table, omit, FitDivision(cuts, ranges)), [len(keys)]), keys=keys)
+    return _as_fits(problem, _solve(problem, table, omit, FitDivision(cuts, ranges)), [len(keys)]).replaced(keys=keys)
 
 
 def fit_rolling(problem: FitProblem, columns: Sequence[Column], window: int, min_rows: int | None, omit: bool) -> Fits:
@@ -300,4 +299,5 @@ def _as_fits(problem: FitProblem, found: FitArrays, shape: list[int]) -> Fits:
     r_squared = next(rows)
     outputs = {name: next(rows) for name in tables.outputs}
     stderr |= {name: next(rows) for name in tables.outputs}
-    return Fits(params, outputs, stderr, rss, r_squared, found.n.reshape(shape), found.ok.reshape(shape))
+    n, ok = found.n.reshape(shape), found.ok.reshape(shape)
+    return Fits(params=params, outputs=outputs, stderr=stderr, rss=rss, r_squared=r_squared, n=n, ok=ok)

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TypeVar, cast
 
 from .inputs.containers import any_lazy
-from .inputs.reading import Column, Number, constant, read_flat
+from .inputs.reading import Column, Number, constant, omits, read_flat
 from .loading import find_solver
 from .results.data_range import DataRange
 from .results.fit import Fit, fit_rows
@@ -16,7 +16,6 @@ from .results.sums import Sums
 from .solving.few_rows import reduce_few_rows
 from .solving.problem import FitProblem, ModelTables, cached_problem
 from .solving.reduction import total
-from .solving.screening import omits
 from .sums.ranges import Reduced
 
 Decorated = TypeVar("Decorated", bound=Callable[..., object])

@@ -110,7 +110,7 @@ class _ModuleWriter:
         """Write the rows of the functions that the left side, the outputs and these factors call, if any."""
         rows = {}
         for name, row in function_rows([self.model.response, *self.model.outputs.values(), *factors]).items():
-            fields = {key: value for key, value in vars(row).items() if value is not None and value is not False}
+            fields = {key: value for key, value in row._asdict().items() if value is not None and value is not False}
             rows[name] = KeywordCall(self.imports.runtime("FunctionRow"), fields)
         if rows:
             self._assign("_functions", KeywordCall(self.imports.runtime("FunctionTable"), rows))

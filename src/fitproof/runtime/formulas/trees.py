@@ -9,10 +9,9 @@ A tree is a name, a number, or a tuple of an operator and its operands: `("mul",
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 Rational: TypeAlias = int | Fraction
 Operator: TypeAlias = "str | TableFunction"
@@ -25,8 +24,7 @@ HALF = Fraction(1, 2)
 ARGUMENTS = ("u", "v")  # of a function, in the trees of its row
 
 
-@dataclass(frozen=True, kw_only=True)
-class FunctionRow:
+class FunctionRow(NamedTuple):
     """What is known about a function, as trees in `u` and `v` that call other functions by name.
 
     Attributes:
@@ -64,13 +62,13 @@ class FunctionTable:
         return tree
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class TableFunction:
     """A function of the model as an operator. The trees of its row are to be bound by its table."""
 
-    name: str
-    row: FunctionRow
-    table: FunctionTable
+    def __init__(self, name: str, row: FunctionRow, table: FunctionTable) -> None:
+        self.name = name
+        self.row = row
+        self.table = table
 
     def __repr__(self) -> str:
         return self.name

@@ -20,14 +20,12 @@ _DATES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.ti
 DATE_ADVICE = " Turn it into numbers in the unit you want, such as (t - t[0]) / numpy.timedelta64(1, 'D') for days."
 _STRICT = Context(traps=[InvalidOperation])  # the user's own context may turn bad text into NaN
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
-_LIKE_A_DATE = re.compile(
-    rf"""  {_YEAR} / (?: \d\d? | {_YEAR} )  # 2024/1, 2019/20, 2019/2020
-         | (?: [1-9] | 1[0-2] ) / {_YEAR}   # 1/2024
-         | 0\d+ / \d+ | \d+ / 0\d+          # 03/10: no fraction is padded with zeros
-         | {_YEAR} _ \d\d? (?: _ \d\d? )?   # 2024_01, which Python reads as 202401
-    """,
-    re.VERBOSE,
-)
+_LIKE_A_DATE = rf"""(?x)
+      {_YEAR} / (?: \d\d? | {_YEAR} )  # 2024/1, 2019/20, 2019/2020
+    | (?: [1-9] | 1[0-2] ) / {_YEAR}   # 1/2024
+    | 0\d+ / \d+ | \d+ / 0\d+          # 03/10: no fraction is padded with zeros
+    | {_YEAR} _ \d\d? (?: _ \d\d? )?   # 2024_01, which Python reads as 202401
+"""
 
 
 def exact_number(cell: Any) -> tuple[int | float | Fraction, float]:
@@ -48,7 +46,7 @@ def exact_number(cell: Any) -> tuple[int | float | Fraction, float]:
         if isinstance(cell, float):
             return float(cell), ROUNDOFF
         return Fraction(*cell.as_integer_ratio()), float(np.finfo(type(cell)).eps) / 2
-    if isinstance(cell, str) and ("/" in cell or "_" in cell) and _LIKE_A_DATE.fullmatch("".join(cell.split())):
+    if isinstance(cell, str) and ("/" in cell or "_" in cell) and re.fullmatch(_LIKE_A_DATE, "".join(cell.split())):
         raise FitError(
             ", which looks like a date. Turn dates into numbers in the unit you want, and write a fraction "
             "of this form as a fractions.Fraction."

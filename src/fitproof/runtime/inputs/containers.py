@@ -8,8 +8,7 @@ import math
 import re
 import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,12 +19,11 @@ Column: TypeAlias = Any  # a user's container, of any library: a sequence, array
 _LIBRARIES = ("pandas", "polars", "pyarrow", "xarray", "astropy")
 _TYPE_NAMES = ("dtypes", "dtype", "schema", "type")  # where pandas, Polars and Arrow say what a column holds
 _LISTERS = ("rows", "to_pylist", "to_list")  # and how they hand it over as Python's objects
-_CATEGORICAL = re.compile(r"categor|enum\(|dictionary<")  # in the names of their types for categories
+_CATEGORICAL = r"categor|enum\(|dictionary<"  # in the names of their types for categories
 _SAFELY_WHOLE = 2.0**40  # below this, an integer that passes for a float loses nothing, and is not judged as rounded
 
 
-@dataclass(frozen=True)
-class Traits:
+class Traits(NamedTuple):
     """What a container's type tells about it."""
 
     library: str | None  # that it comes from or inherits from, if it is one of those that need care
@@ -98,7 +96,7 @@ def as_array(column: Column, name: str, *, as_keys: bool = False) -> np.ndarray:
     description = _described(declared)
     if description.startswith("struct(") and traits(column).library == "polars":  # a frame, packed as one column
         return as_array(column.struct.unnest(), name, as_keys=as_keys)
-    if not _CATEGORICAL.search(description):
+    if not re.search(_CATEGORICAL, description):
         return _from_typed(column, description)
     column = _decoded(column)
     values = _from_typed(column, _described(_declared_type(column)))
@@ -148,7 +146,7 @@ def _unlike_columns(frame: Column) -> list[Column]:
     if library == "pyarrow":
         return list(frame.columns)
     types = set(frame.dtypes)
-    if len(types) == 1 and not _CATEGORICAL.search(_described(types)):
+    if len(types) == 1 and not re.search(_CATEGORICAL, _described(types)):
         return []
     return frame.get_columns() if library == "polars" else [column for _, column in frame.items()]
 

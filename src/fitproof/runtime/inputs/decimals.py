@@ -1,6 +1,5 @@
 """A column of exact decimal numbers, held in arrays."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -17,16 +16,16 @@ _ROUGH_RANGE = 100  # powers of ten, within which digits and their scale can nei
 RowIndex: TypeAlias = slice | np.ndarray | tuple[np.ndarray, ...]  # picks some rows of a column
 
 
-@dataclass(frozen=True, eq=False)
 class Decimals:
     """The numbers `digits * 10**exponents / divisor`. Solvers take it as a column, and never round it.
 
     `digits` holds int64, uint64 or Python integers. A divisor keeps a change of unit exact, as from seconds to days.
     """
 
-    digits: np.ndarray
-    exponents: np.ndarray
-    divisor: int = 1
+    def __init__(self, digits: np.ndarray, exponents: np.ndarray, divisor: int = 1) -> None:
+        self.digits = digits
+        self.exponents = exponents
+        self.divisor = divisor
 
     def __len__(self) -> int:
         return len(self.digits)

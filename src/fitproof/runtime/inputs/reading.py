@@ -15,7 +15,6 @@ from .cells import DATE_ADVICE, ROUNDOFF, exact_number
 from .containers import Column as Column
 from .containers import as_array, in_memory
 from .decimals import Decimals, RowIndex, Values
-from .pairing import check_pairing
 
 Number: TypeAlias = int | float | Fraction | Decimal | str
 NanPolicy: TypeAlias = Literal["raise", "omit"]
@@ -95,6 +94,8 @@ def paired(columns: Sequence[Column], names: Sequence[str]) -> Sequence[Column]:
     """Return the columns of one call in memory, once it is clear that their rows pair up by position."""
     for column in columns:
         if type(column) is not np.ndarray and type(column) is not list:
+            from .pairing import check_pairing
+
             columns = in_memory(columns)
             check_pairing(dict(zip(names, columns, strict=True)))
             break
@@ -153,6 +154,13 @@ def same_length(lengths: Mapping[str, int]) -> None:
     if len(set(lengths.values())) > 1:
         found = ", ".join(f"{name} has {length}" for name, length in lengths.items())
         raise FitError(f"The columns have unequal lengths: {found}.")
+
+
+def omits(nan_policy: str) -> bool:
+    """Tell whether a policy leaves out the rows with a missing value."""
+    if nan_policy not in ("raise", "omit"):
+        raise FitError(f'nan_policy must be "raise" or "omit", not {nan_policy!r}.')
+    return nan_policy == "omit"
 
 
 def constant(value: Number, name: str) -> Fraction:

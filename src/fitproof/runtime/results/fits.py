@@ -1,13 +1,13 @@
 """The results of many fits."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
+from ..fields import Fields
 
-@dataclass(frozen=True, eq=False)
-class Fits:
+
+class Fits(Fields):
     """Many fits, as arrays with one entry for each. It unpacks to its parameters.
 
     A fit that has no answer, or a window that is not yet full, is NaN throughout, with `ok` false.
@@ -52,6 +52,10 @@ class Fits:
 
     def __iter__(self) -> Iterator[np.ndarray]:
         return iter(self.params.values())
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={value!r}" for name, value in vars(self).items())
+        return f"Fits({', '.join(shown)})"
 
 
 def distinct_names(names: list[str]) -> list[str]:

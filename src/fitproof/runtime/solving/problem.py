@@ -1,20 +1,23 @@
 """A generated solver's tables, and the problem that they pose once the constants have values."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Any, Literal, NamedTuple
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from ..arithmetic.elimination import null_space
 from ..arithmetic.ratio import Ratio, common_denominator, nearest
 from ..errors import FitError
-from ..formulas.gradients import OutputPlan
+from ..fields import Fields
 from ..formulas.trees import Tree
 from ..inputs.cells import ROUNDOFF
 from ..sums.totals import ProductPlan
+
+if TYPE_CHECKING:
+    from ..formulas.gradients import OutputPlan
 
 # Raise this whenever a module generated before would no longer run as it should. Pickled sums then get a new solver.
 TABLE_FORMAT = 3
@@ -32,8 +35,7 @@ class Factor(NamedTuple):
     exact: bool = False  # it takes and returns Fractions; otherwise float64 arrays
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class ModelTables:
+class ModelTables(Fields):
     """All that is particular to one model. The functions take the sums, then `scalars`, and use only + − ×."""
 
     module: str
@@ -45,15 +47,15 @@ class ModelTables:
     params: tuple[str, ...]
     variables: tuple[str, ...]
     constants: tuple[str, ...] = ()
-    spellings: Mapping[str, str] = field(default_factory=dict)  # names that Python cannot take as they are
-    factors: Mapping[str, Factor] = field(default_factory=dict)
-    factor_trees: Mapping[str, Tree] = field(default_factory=dict)  # of those that hold the only predictor
+    spellings: Mapping[str, str] = MappingProxyType({})  # names that Python cannot take as they are
+    factors: Mapping[str, Factor] = MappingProxyType({})
+    factor_trees: Mapping[str, Tree] = MappingProxyType({})  # of those that hold the only predictor
     scalars: tuple[str, ...] = ()  # the constants and data-free factors that the formulas use
     columns: tuple[str, ...]  # the variables and factors that are summed
     monomials: tuple[tuple[str, ...], ...]  # one for each sum; the first is (), which counts the rows
     terms: Mapping[str, PolynomialTable]  # by each term's text, in the order of the parameters
     left: PolynomialTable
-    offset: PolynomialTable = field(default_factory=dict)  # the part of the right side with no parameter
+    offset: PolynomialTable = MappingProxyType({})  # the part of the right side with no parameter
     weight: PolynomialTable | None = None
     sigma: str | None = None  # the factor that is the known standard deviation
     inputs: tuple[str, ...] = ()  # the right side's variables
@@ -61,20 +63,22 @@ class ModelTables:
     left_text: str = ""  # the same as text, unless it is a plain variable
     tied: tuple[str, ...] = ()  # the parameters under a penalty or constraint
     baseline: Literal["mean", "fixed", "none"]  # which constant R² compares a fit with
-    baseline_top: PolynomialTable = field(default_factory=dict)  # the fixed constant is top / bottom, in the scalars
-    baseline_bottom: PolynomialTable = field(default_factory=lambda: {(): 1})
+    baseline_top: PolynomialTable = MappingProxyType({})  # the fixed constant is top / bottom, in the scalars
+    baseline_bottom: PolynomialTable = MappingProxyType({(): 1})
     homogeneous: bool = False  # no constants or fractions in the formulas, so integer sums go in as they are
     normal_equations: GeneratedFunction  # -> the rows of [M | v], constraints last
     squares: GeneratedFunction  # -> the error at zero; Σw, Σw·left, Σw·left²; the size of each term
     formulas: GeneratedFunction | None = None  # -> (numerators, (determinant,))
     penalty: GeneratedFunction | None = None  # takes the parameters, then `scalars`
-    outputs: Mapping[str, Tree] = field(default_factory=dict)
+    outputs: Mapping[str, Tree] = MappingProxyType({})
 
-    source: str | None = field(default=None, init=False)  # the module's text, if it exists only in memory
+    source: str | None = None  # the module's text, if it exists only in memory
 
     @cached_property
-    def output_plan(self) -> OutputPlan:
+    def output_plan(self) -> "OutputPlan":
         """How the outputs and their errors are computed."""
+        from ..formulas.gradients import OutputPlan
+
         return OutputPlan(self.outputs, self.params)
 
     @cached_property

@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import acceleration
 from ..errors import FitError
 from ..inputs.decimals import Values
-from ..inputs.reading import InputColumn
+from ..inputs.reading import FLOAT, INTEGER, InputColumn
 from ..sums.ranges import NO_VALUES, Reduced, extremes_of
 from ..sums.slices import block_rows, block_sums
 from ..sums.totals import ProductPlan, Totals
 from .kernels import kernels_for
 from .problem import FitProblem, ModelTables
-from .screening import ScreenedRows, screen, summable_as_given
+
+if TYPE_CHECKING:
+    from .screening import ScreenedRows
 
 _ROWS_PER_CALL = 1500  # NumPy takes as long to start as to sum this many
 _SCREENED_ROWS = 2**16  # screened at once: enough to hide the cost of the calls, few enough to stay in the cache
@@ -40,6 +43,19 @@ def seconds_for_sums(problem: FitProblem, table: Sequence[InputColumn], rows: in
     return 1e-9 * (rows + _ROWS_PER_CALL) * (1.5 * len(tables.monomials) + 30 * len(tables.plan.products))
 
 
+def summable_as_given(problem: FitProblem, table: Sequence[InputColumn]) -> list[np.ndarray] | None:
+    """Return the arrays if all that screening could find in them is a value that is not finite, and otherwise None."""
+    if not problem.tables.sums_as_given:
+        return None
+    arrays = []
+    for column in table:
+        values = column.values
+        if column.masked is not None or not isinstance(values, np.ndarray) or values.dtype not in (FLOAT, INTEGER):
+            return None
+        arrays.append(values)
+    return arrays
+
+
 def _range_total(problem: FitProblem, table: Sequence[InputColumn], omit: bool, start: int, stop: int) -> Reduced:
     """Return the sums over the rows of one range that count."""
     tables, plan = problem.tables, problem.tables.plan
@@ -50,7 +66,17 @@ def _range_total(problem: FitProblem, table: Sequence[InputColumn], omit: bool, 
         found = _total_at_once(plan, arrays, tables.input_places)
         if found is not None:
             return found
-    result = Reduced(plan.no_rows(), [NO_VALUES] * len(tables.inputs))
+    return _total_by_screening(problem, table, omit, start, stop)
+
+
+def _total_by_screening(
+    problem: FitProblem, table: Sequence[InputColumn], omit: bool, start: int, stop: int
+) -> Reduced:
+    """Do the same for rows that may have factors, weights, gaps or faults."""
+    from .screening import screen  # only now, so that importing a solver stays quick
+
+    tables = problem.tables
+    result = Reduced(tables.plan.no_rows(), [NO_VALUES] * len(tables.inputs))
     for first in range(start, stop, _SCREENED_ROWS):
         rows = slice(first, min(stop, first + _SCREENED_ROWS))
         block = [column.take(rows) for column in table]
@@ -64,7 +90,7 @@ def _range_total(problem: FitProblem, table: Sequence[InputColumn], omit: bool, 
     return result
 
 
-def _screened_total(tables: ModelTables, block: Sequence[InputColumn], screened: ScreenedRows) -> Reduced:
+def _screened_total(tables: ModelTables, block: Sequence[InputColumn], screened: "ScreenedRows") -> Reduced:
     """Sum a block that has been screened."""
     if set(tables.inputs) <= set(tables.columns):  # so that the extremes may come with the sums
         places = [tables.columns.index(tables.variables[place]) for place in tables.input_places]

@@ -7,11 +7,9 @@ import numpy as np
 
 from ..errors import FitError, Remedy
 from ..inputs.decimals import Decimals, Values
-from ..inputs.reading import FLOAT, INTEGER, InputColumn, floats
+from ..inputs.reading import InputColumn, floats
 from ..sums.integers import exact_values
 from .problem import FitProblem, Polynomial
-
-_SUMMABLE = (FLOAT, INTEGER)
 
 
 class ScreenedRows(NamedTuple):
@@ -38,13 +36,6 @@ class _RowFault(NamedTuple):
     shown: tuple[str, ...] = ()  # the variables whose values the message gives
 
 
-def omits(nan_policy: str) -> bool:
-    """Tell whether a policy leaves out the rows with a missing value."""
-    if nan_policy not in ("raise", "omit"):
-        raise FitError(f'nan_policy must be "raise" or "omit", not {nan_policy!r}.')
-    return nan_policy == "omit"
-
-
 def evaluate(problem: FitProblem, variables: dict[str, Values], names: Sequence[str]) -> dict[str, Values]:
     """Return the variables, and beside them the named factors."""
     factors = [name for name in names if name not in variables]
@@ -60,19 +51,6 @@ def not_finite(values: Values) -> NotFinite | None:
     if values.dtype == object:
         values = np.array([value if isinstance(value, float) else 0.0 for value in values.tolist()])
     return None if np.isfinite(values).all() else NotFinite(np.isnan(values), np.isinf(values))
-
-
-def summable_as_given(problem: FitProblem, table: Sequence[InputColumn]) -> list[np.ndarray] | None:
-    """Return the arrays if all that screening could find in them is a value that is not finite, and otherwise None."""
-    if not problem.tables.sums_as_given:
-        return None
-    arrays = []
-    for column in table:
-        values = column.values
-        if column.masked is not None or not isinstance(values, np.ndarray) or values.dtype not in _SUMMABLE:
-            return None
-        arrays.append(values)
-    return arrays
 
 
 def screen(problem: FitProblem, table: Sequence[InputColumn], omit: bool) -> ScreenedRows:

@@ -11,7 +11,6 @@ from typing import Generic
 from ..arithmetic.elimination import Swept, combination, dot, restrict, sweep
 from ..arithmetic.operands import Matrix, N, Vector
 from ..arithmetic.ratio import Ratio, Rational, common_denominator
-from ..formulas.gradients import on_ratios
 from ..formulas.trees import Tree, evaluate
 from ..lazy import lazy
 from .problem import FitProblem, GeneratedFunction
@@ -176,6 +175,8 @@ class Solution(Generic[N]):
 
     def _rational_values(self, trees: Iterable[Tree]) -> list[Ratio[N] | int | Fraction]:
         """Evaluate rational trees in the parameters and constants."""
+        from ..formulas.gradients import on_ratios
+
         tables = self.problem.tables
         values: list[Ratio[N] | int | Fraction] = [*self.params, *self.problem.constants]
         known = dict(zip(tables.params + tables.constants, values, strict=True))
