@@ -99,20 +99,24 @@ def evaluate(
         apply: The arithmetic, which carries out one operation. The trees' numbers reach it as they are.
     """
     found: dict[Tree, Value] = {}
+    return [_value(tree, known, apply, found) for tree in trees]
 
-    def value(tree: Tree) -> "Value | Rational":  # quoted, or each call would build the union
-        if isinstance(tree, str):
-            return known[tree]
-        if not isinstance(tree, tuple):
-            return tree
-        result = found.get(tree)
-        if result is None:
-            result = found[tree] = apply(tree[0], list(map(value, tree[1:])))
-        return result
 
-    values = list(map(value, trees))
-    found.clear()  # `value` refers to itself, so without this any arrays would wait for the garbage collector
-    return values
+def _value(
+    tree: Tree,
+    known: Mapping[str, Value | Rational],
+    apply: Callable[[Operator, list[Value | Rational]], Value],
+    found: dict[Tree, Value],
+) -> Value | Rational:
+    """Evaluate one tree. As a closure this would refer to itself, and keep arrays until the garbage collector ran."""
+    if isinstance(tree, str):
+        return known[tree]
+    if not isinstance(tree, tuple):
+        return tree
+    result = found.get(tree)
+    if result is None:
+        result = found[tree] = apply(tree[0], [_value(operand, known, apply, found) for operand in tree[1:]])
+    return result
 
 
 def walk(tree: Tree) -> Iterator[Tree]:
