@@ -180,7 +180,7 @@ class _MatchedDigits:
             low = self.integers_at(places[-_INT64_DIGITS:], negative=negative)
             return high.astype(object) * 10**_INT64_DIGITS + low
         place_values = _PLACE_VALUES[-len(places) :]
-        return (-place_values if negative else place_values) @ self.cells.digits.T[places]
+        return np.einsum("i,ij->j", -place_values if negative else place_values, self.cells.digits.T[places])
 
 
 def _numbers(fields: _MatchedDigits) -> ParsedCells:

@@ -69,7 +69,8 @@ class GapWatcher:
         """Take in the values, as floats, of one column of a grid."""
         with np.errstate(over="ignore", under="ignore"):
             single = values.astype(np.float32)
-        known = np.isin(single, _WELL_KNOWN)
+        lowest, highest = single.min(initial=np.inf), single.max(initial=-np.inf)
+        known = np.isin(single, _WELL_KNOWN[~((lowest > _WELL_KNOWN) | (highest < _WELL_KNOWN))])  # few are quicker
         if known.any():
             rows = np.flatnonzero(known)
             found, first_places = np.unique(single[rows], return_index=True)

@@ -206,9 +206,12 @@ class CellGrid:
 def _skip(offsets: np.ndarray, skipped: np.ndarray) -> np.ndarray:
     """Move each offset on to the first byte that is not `skipped`."""
     moving = np.flatnonzero(skipped[offsets])
+    if moving.size:  # one step is mostly enough, as past a quote or the blank after a comma
+        offsets = offsets.copy()
+        offsets[moving] += 1
+        moving = moving[skipped.take(offsets[moving], mode="clip") & (offsets[moving] < len(skipped))]
     if moving.size:
         stops = np.append(np.flatnonzero(skipped[:-1] & ~skipped[1:]) + 1, len(skipped))
-        offsets = offsets.copy()
         offsets[moving] = stops[np.searchsorted(stops, offsets[moving], side="right")]
     return offsets
 

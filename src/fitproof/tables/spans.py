@@ -59,7 +59,8 @@ class CellSpans:
         """Return the first bytes of each cell as a row of whole words, filled up with zeros."""
         width = _WORD * math.ceil(least_width / _WORD)
         # A window starts at every byte, so one look-up copies a cell and what follows it. A mask then clears the rest.
-        windows = np.ndarray(len(self.data) + 1, f"V{width}", self.data + bytes(width), strides=(1,))
+        data = self.data if self.starts.max(initial=0) + width <= len(self.data) else self.data + bytes(width)
+        windows = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
         mask_for_length = (np.tri(width + 1, width, -1, np.uint8) * np.uint8(255)).view(f"V{width}").ravel()
         words = windows[self.starts].view(np.uint64)
         words &= mask_for_length.take(self.lengths(), mode="clip").view(np.uint64)
@@ -91,5 +92,5 @@ def _runs_in_order(words: np.ndarray, order: np.ndarray) -> EqualRuns:
     """Find where the rows change, when they are taken in this order."""
     ordered = words.take(order, axis=0)
     changed_words = np.flatnonzero(ordered[1:] != ordered[:-1])
-    changed_rows = np.unique(changed_words // words.shape[1]) + 1
-    return EqualRuns(order, np.concatenate([[0], changed_rows, [len(order)]]))
+    bounds = np.concatenate([[0], changed_words // words.shape[1] + 1, [len(order)]])
+    return EqualRuns(order, bounds[np.diff(bounds, prepend=-1) > 0])  # a row may change in several words

@@ -233,4 +233,6 @@ def _decimal(value: Precise, digits: int) -> Decimal:
 
 def _width(text: str) -> int:
     """Return the number of cells that a text takes in a terminal."""
+    if text.isascii():
+        return len(text)
     return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
