@@ -7,6 +7,7 @@ error of ours rise. It imports what it needs in its body, because `--help` loads
 
 import atexit
 import gc
+import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated
@@ -21,10 +22,11 @@ from fitproof.cli.streams import standard_streams
 from fitproof.settings import spelt_by
 
 COMMANDS = ["check", "build", "list", "derive", "verify", "audit", "generate", "fit", "predict"]  # as in --help
+_OBJECTS_BETWEEN_COLLECTIONS = 30_000  # at Python's own 700, searching for garbage takes a tenth of a short command
 
 
-def application() -> typer.Typer:
-    """Assemble the commands."""
+def application(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+    """Assemble the commands, or some of them."""
     app = typer.Typer(
         help="Least-squares formulas: derived, proofread, proved and ready to import.",
         epilog="Exit status: 0 fine, 1 a check failed or a claim is refuted, 2 bad input, 3 undecided.",
@@ -35,7 +37,7 @@ def application() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_root)
-    for name in COMMANDS:
+    for name in commands:
         command = getattr(import_module(f"fitproof.cli.{name}"), name)
         app.command(name)(exiting(refusing_repeats(with_groups(command))))
     return app
@@ -55,9 +57,11 @@ def _root(
 
 @exiting
 def _run(arguments: Sequence[str] | None) -> None:
+    first = (sys.argv[1:] if arguments is None else arguments)[:1]
+    commands = [name for name in first if name in COMMANDS] or COMMANDS  # to assemble the others would only delay it
     try:
         # On Windows, Typer would replace a formula such as u*y by the names of the files that it matches.
-        application()(arguments, prog_name="fitproof", windows_expand_args=False)
+        application(commands)(arguments, prog_name="fitproof", windows_expand_args=False)
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):  # in --help, which Typer ends in silence, with status 1
             raise stop.__context__ from None
@@ -67,6 +71,7 @@ def _run(arguments: Sequence[str] | None) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, by default the process's own, and return its exit status."""
     if arguments is None:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)  # or Python would search every module for garbage on its way out
     try:
         with standard_streams(), spelt_by(as_flag):
