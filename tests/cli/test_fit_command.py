@@ -9,7 +9,7 @@ from fractions import Fraction
 import pytest
 
 from fitproof import solve_exact
-from fitproof.api import tables
+from fitproof.api import table_parts
 from fitproof.cli import fit as fit_command
 from fitproof.cli import main
 from fitproof.model import CATALOGUE
@@ -99,7 +99,11 @@ def test_groups(run):
 def test_chunks_and_groups_do_not_change_the_answer(run, monkeypatch):
     rows = [(f"g{i % 3}", f"{math.sin(i) * 10:.18e}", f"{math.cos(i * i):.18e}") for i in range(900)]
     content = "g,x,y\n" + "".join(",".join(row) + "\n" for row in rows)
-    for module, name, size in ((sources, "BLOCK", 3000), (tables, "_GATHERED", 700), (tables, "_MOST_ROWS", 70)):
+    for module, name, size in (
+        (sources, "BLOCK", 3000),
+        (table_parts, "_GATHERED", 700),
+        (table_parts, "_MOST_ROWS", 70),
+    ):
         monkeypatch.setattr(module, name, size)
     _, found, _ = run("line", content, "--by", "g", "--json", "--exact")
     for label, group in found["groups"].items():
@@ -110,6 +114,7 @@ def test_chunks_and_groups_do_not_change_the_answer(run, monkeypatch):
 
 def test_memory_does_not_grow_with_the_rows(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sources, "BLOCK", 20_000)
+    monkeypatch.setattr(table_parts, "_GATHERED", 20_000)
     peaks = []
     for repeats in (3000, 3000, 30_000):
         (tmp_path / "long.csv").write_text(STAFFING + STAFFING[4:] * repeats)

@@ -1,14 +1,20 @@
 """Where `fit` and `predict` could give a wrong answer, or stay silent, without anyone noticing."""
 
+import gc
 import os
+import re
+import tracemalloc
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import fitproof
-from fitproof.api import tables
+from fitproof.api import far_lines, table_parts
 from fitproof.cli import main
+from fitproof.runtime.results.remarks import far_rows
+from fitproof.tables import sources
 
 
 @pytest.fixture
@@ -36,7 +42,7 @@ def test_a_row_that_pulls_the_curve_to_itself_is_far_out(run):
 
 
 def test_a_row_is_watched_before_there_is_a_fit(run, monkeypatch):
-    monkeypatch.setattr(tables, "_MOST_ROWS", 3000)
+    monkeypatch.setattr(table_parts, "_MOST_ROWS", 3000)
     x = np.repeat([1.0, 2.0], 4000)
     y = x + np.random.default_rng(0).normal(0, 0.1, 8000)
     y[1000] += 1
@@ -98,3 +104,61 @@ def test_the_height_of_a_plateau_is_ambiguous():
         fit = fitproof.fit("y = a*max(x - 5, 0) + b", {"x": x, "y": y})
         with pytest.raises(fitproof.FitError, match="ambiguous"):
             fit.invert(fit.predict(2))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        fitproof.Model("y = a*x + b"),
+        fitproof.Model("y = a*x + b", weights="x"),
+        fitproof.Model("log(y) = a*x**2 + b + x"),
+        fitproof.Model("y = a*x + b", constraints=["a + b = 5"]),
+    ],
+)
+@pytest.mark.parametrize("offset", [0, 1e5])
+def test_floats_clear_a_group_only_if_no_row_is_far_out(model, offset):
+    random = np.random.default_rng(0)
+    solver = fitproof.derive(model).solver()
+    outcomes = Counter()
+    for push in np.linspace(0, 1, 60):
+        x = random.uniform(1, 2, 40)
+        y = 2 * x + 3 + random.normal(0, 0.1, 40)
+        y[5] += push
+        data = {"x": x + offset, "y": y}
+        fit = solver.fit(**data)
+        is_cleared = far_lines._none_is_near_being_far(fit, data)
+        outcomes[is_cleared, bool(far_rows(fit.diagnostics(data), fit.n, fit.dof))] += 1
+    assert outcomes[True, True] == 0
+    if not offset:
+        assert outcomes[False, True] > 5
+        assert outcomes[True, False] > 5 > outcomes[False, False]
+
+
+def test_many_groups_hold_fewer_rows_each_and_still_show_a_far_one(run, monkeypatch):
+    monkeypatch.setattr(far_lines, "_HELD_IN_ALL", 1000)
+    monkeypatch.setattr(table_parts, "_GATHERED", 700)
+    monkeypatch.setattr(sources, "BLOCK", 3000)
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 1, 4000)
+    y = x + random.normal(0, 0.1, 4000)
+    y[[10, 3001]] += 1
+    rows = np.column_stack([np.arange(4000) % 2, x, y])
+    np.savetxt("t.csv", rows, ["%d", "%.5f", "%.5f"], ",", header="g,x,y", comments="")
+    assert re.findall(r"line (\d+) is far out", run("fit line t.csv --by g")) == ["12", "3003"]
+
+
+def test_predicting_leaves_no_array_to_the_garbage_collector():
+    fit = fitproof.derive("exponential").solver().fit([1, 2, 3, 4], [2.0, 4.1, 7.9, 16.5])
+    x = np.linspace(1, 4, 10**5)
+    fit.predict_interval(x, of="reading"), fit.invert(x + 2)
+    gc.collect()
+    gc.disable()
+    tracemalloc.start()
+    try:
+        fit.predict_interval(x, of="reading")
+        fit.invert(x + 2)
+        left_behind, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert left_behind < x.nbytes / 4

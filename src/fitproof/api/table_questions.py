@@ -1,25 +1,17 @@
-"""What is asked of the fit to a table beyond its coefficients: predictions, inverses and rows that are far out."""
+"""What is asked of the fit to a table beyond its coefficients: predictions and inverses."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
-
-import numpy as np
 
 from fitproof.runtime import Fit, FitError, Solver
-from fitproof.runtime.results.remarks import far_rows, outside
+from fitproof.runtime.results.remarks import outside
 from fitproof.settings import Setting
-from fitproof.tables import Chunk, Table
+from fitproof.tables import Table
 from fitproof.tables.options import shown
 
-if TYPE_CHECKING:
-    from fitproof.runtime.results.uncertainty import CurveUncertainty
-
 USUAL_LEVEL = 0.95
-TESTED_WHOLE = 2048  # rows, among more of which only the suspects are tested exactly
-_SUSPECTS = 64  # rows that are kept from many by each measure
 
 
 @dataclass(frozen=True)
@@ -56,13 +48,6 @@ class InvertedReading:
     high: float
     status: str
     remark: str | None
-
-
-class FarLine(NamedTuple):
-    """A line of the file that is far out."""
-
-    line: int
-    studentized: float
 
 
 def check_point(point: Mapping[str, str], tables: Solver) -> None:
@@ -115,51 +100,6 @@ def inverses(fit: Fit, table: Table, questions: Questions) -> list[InvertedReadi
         remark = None if status == WITHIN else calibration.why(point, status)
         found.append(InvertedReading(reading, calibration.predictor, value, error, low, high, status, remark))
     return found
-
-
-def suspects(fit: Fit, rows: Chunk) -> Chunk:
-    """Return the few rows that are, or may yet prove, furthest from a fit that includes them.
-
-    A row of high leverage pulls the curve to itself, so its residual alone says little. Floats are good enough to
-    choose by.
-    """
-    if len(rows) <= _SUSPECTS:
-        return rows
-    floats = _rough_floats(rows)
-    uncertainty: CurveUncertainty = fit._uncertainty()
-    leverage = fit.leverage(floats)
-    weights = uncertainty.weights(uncertainty.whole_rows([floats], {}))
-    with np.errstate(all="ignore"):
-        distances = np.abs(fit.residuals(floats)) * np.sqrt(weights / (1 - leverage))
-    return rows[np.union1d(_greatest(distances), _greatest(leverage))]
-
-
-def outermost(rows: Chunk) -> Chunk:
-    """Return the few rows at either end of each column. They are the suspects while there is no fit to judge by."""
-    columns = _rough_floats(rows).values()
-    return rows[np.unique([_greatest(sign * column) for column in columns for sign in (1, -1)])]
-
-
-def _rough_floats(rows: Chunk) -> dict[str, np.ndarray]:
-    return {name: column.rough_floats() for name, column in rows.columns.items()}
-
-
-def _greatest(values: np.ndarray) -> np.ndarray:
-    """Return the places of the few greatest values."""
-    count = min(_SUSPECTS, len(values))
-    return np.argpartition(np.nan_to_num(values), -count)[-count:]
-
-
-def far_lines(fit: Fit, rows: Chunk) -> list[FarLine]:
-    """Test some of a fit's rows."""
-    if fit.dof < 3:
-        return []
-    if len(rows) > TESTED_WHOLE:
-        rows = suspects(fit, rows)
-    elif not far_rows(fit.diagnostics(*_rough_floats(rows).values()), fit.n, fit.dof):
-        return []  # the usual case, and floats are many times quicker than exact decimals
-    far = far_rows(fit.diagnostics(*rows.columns.values()), fit.n, fit.dof)
-    return [FarLine(int(rows.lines[row]), studentized) for row, studentized in far]
 
 
 def _typed(table: Table, point: Mapping[str, str]) -> dict[str, Fraction]:

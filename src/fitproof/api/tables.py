@@ -2,28 +2,18 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from fitproof.api.far_lines import FarLine, SuspectRows
 from fitproof.api.fitting import solve_exact, solver_for
 from fitproof.api.group_sums import SmallGroups, SolvedGroups
-from fitproof.api.table_questions import (
-    TESTED_WHOLE,
-    FarLine,
-    InvertedReading,
-    Prediction,
-    Questions,
-    check_point,
-    far_lines,
-    inverses,
-    outermost,
-    predictions,
-    suspects,
-)
+from fitproof.api.table_parts import ReadingProgress, parts
+from fitproof.api.table_questions import InvertedReading, Prediction, Questions, check_point, inverses, predictions
 from fitproof.model import Model
 from fitproof.runtime import Fit, FitError, Remedy, Sums
 from fitproof.runtime.results.fit import with_headers
@@ -33,14 +23,9 @@ from fitproof.tables import Chunk, Table, TableError, TableOptions, open_table
 from fitproof.tables.options import shown
 from fitproof.tables.spelling import UNCALCULATED
 
-_MOST_ROWS = 150_000  # in one call of a solver; a much larger one would stop to load Numba
-_GATHERED = 600_000  # values that wait to be sorted into groups, so that a group costs few calls
-_FEW_ROWS = 128  # of a group among those, which Python's integers sum sooner than a call of the solver does
-_SMALL_BATCH = 2**14  # rows of small groups that are summed at once
 _NO_QUESTIONS = Questions()
 
 GroupLabels: TypeAlias = tuple[str, ...]  # a group's value in each `by` column
-ReadingProgress: TypeAlias = Callable[[int, float | None], None]  # told the rows so far, and their share if it is known
 
 
 @dataclass
@@ -104,30 +89,12 @@ class _GroupSums:
     sums: Sums | None = None
     chunks: list[Chunk] = field(default_factory=list)
     fault: str | None = None
-    suspects: list[Chunk] = field(default_factory=list)  # the rows that may prove far out
+    suspects: SuspectRows = field(default_factory=SuspectRows)
 
     def add(self, sums: Sums | None) -> None:
         """Add the sums of more rows."""
         if sums is not None:
             self.sums = sums if self.sums is None else self.sums + sums
-
-    def watch(self, rows: Chunk) -> None:
-        """Take rows that have been added as suspects. Of many, keep the furthest so far."""
-        self.suspects.append(rows)
-        if self.sums is None or sum(map(len, self.suspects)) <= TESTED_WHOLE:
-            return
-        waiting = Chunk.join(self.suspects)
-        try:
-            self.suspects = [suspects(self.sums.fit(), waiting)]
-        except FitError:
-            self.suspects = [outermost(waiting)]
-
-
-class _GroupPart(NamedTuple):
-    """Some rows that all lie in one group, with that group's number."""
-
-    group: int
-    rows: Chunk
 
 
 def fit_table(
@@ -196,7 +163,7 @@ def _read_groups(
     """Read the table to its end. Bad data spoils only its own group, if there are groups."""
     solver = solver_for(model)
     groups: dict[int, _GroupSums] = defaultdict(_GroupSums)
-    for number, rows in _parts(table, small, progress):
+    for number, rows in parts(table, small, progress):
         group = groups[number]
         if group.fault is not None:
             continue
@@ -209,8 +176,8 @@ def _read_groups(
             group.fault = str(error)
             continue
         group.add(sums)
-        if not small:
-            group.watch(rows)
+        if group.sums and not small:
+            group.suspects.add(rows, group.sums, len(table.groups) or 1)
         if keep_rows:
             group.chunks.append(rows)
     return groups
@@ -239,8 +206,7 @@ def _fit_group(
         result.exact = {name: Fraction(value) for name, value in fit.params.items()}
     result.predictions = predictions(fit, table, questions)
     result.inverses = inverses(fit, table, questions)
-    if group.suspects:
-        result.far_lines = far_lines(fit, result.rows or Chunk.join(group.suspects))
+    result.far_lines = group.suspects.far_lines(fit, result.rows)
     return result
 
 
@@ -273,43 +239,3 @@ def _refuse_uncalculated_labels(table: Table) -> None:
 def named_group(labels: GroupLabels) -> str:
     """Return a group's labels as a message quotes them."""
     return ", ".join(map(shown, labels))
-
-
-def _parts(table: Table, small: SmallGroups | None, progress: ReadingProgress) -> Iterator[_GroupPart]:
-    """Yield the table in parts that each lie in one group."""
-    # Joined to long numbers, short ones would be as slow, so the two wait apart.
-    with_short_numbers: list[Chunk] = []
-    with_long_numbers: list[Chunk] = []
-    for chunk in table:
-        has_long_numbers = any(column.digits.dtype == object for column in chunk.columns.values())
-        waiting = with_long_numbers if has_long_numbers else with_short_numbers
-        waiting.append(chunk)
-        value_count = sum(map(len, waiting)) * len(chunk.columns)
-        if not table.groups or value_count >= _GATHERED:
-            yield from _drain_by_group(waiting, small)
-        progress(table.rows, table.progress())
-    yield from _drain_by_group(with_short_numbers, small)
-    yield from _drain_by_group(with_long_numbers, small)
-
-
-def _drain_by_group(waiting: list[Chunk], small: SmallGroups | None) -> Iterator[_GroupPart]:
-    """Empty the list, and yield its rows group by group, but for those that go to the small groups."""
-    if not waiting:
-        return
-    rows = Chunk.join(waiting)
-    waiting.clear()
-    narrowest_type = np.min_scalar_type(rows.groups.max())  # NumPy sorts short integers in linear time
-    order = np.argsort(rows.groups.astype(narrowest_type), kind="stable")
-    if small:
-        left = np.bincount(rows.groups)[rows.groups[order]] > _FEW_ROWS
-        places = np.flatnonzero(~left)
-        for start in range(0, len(places), _SMALL_BATCH):
-            batch = places[start : start + _SMALL_BATCH]
-            left[batch] = not small.add(rows[order[batch]])
-        order = order[left]
-        if len(order) == 0:
-            return
-    group_starts = np.flatnonzero(np.diff(rows.groups[order])) + 1
-    starts = np.union1d(group_starts, range(0, len(order), _MOST_ROWS))
-    for part in np.split(order, starts[1:]):
-        yield _GroupPart(int(rows.groups[part[0]]), rows[part])

@@ -11,7 +11,8 @@ ROUNDED_DIGITS = 16  # a decimal fraction this long is taken to be a float that 
 
 _POWERS = np.array([float(10**k) for k in range(23)])  # all exact
 
-_ROUGH_RANGE = 100  # powers of ten, within which digits and their scale can neither overflow nor underflow
+_ROUGH_RANGE = 100  # powers of ten, which are far from the ends of float64
+_ROUGH_POWERS = 10.0 ** np.arange(-_ROUGH_RANGE, _ROUGH_RANGE + 1)
 
 RowIndex: TypeAlias = slice | np.ndarray | tuple[np.ndarray, ...]  # picks some rows of a column
 
@@ -53,10 +54,14 @@ class Decimals:
 
     def rough_floats(self) -> np.ndarray:
         """Return each number to within a few roundings. For long numbers that is much quicker than `floats`."""
-        longest = int(np.abs(self.digits).max(initial=0))
-        if np.abs(self.exponents).max(initial=0) > _ROUGH_RANGE or longest > 10**_ROUGH_RANGE:
+        if not -_ROUGH_RANGE <= self.exponents.min(initial=0) <= self.exponents.max(initial=0) <= _ROUGH_RANGE:
             return self.floats()
-        return self.digits.astype(float) / 10.0 ** -self.exponents.astype(float) / self.divisor
+        try:
+            digits = self.digits.astype(float)
+        except OverflowError:
+            return self.floats()
+        with np.errstate(over="ignore"):
+            return digits * (_ROUGH_POWERS / self.divisor).take(self.exponents.astype(np.intp) + _ROUGH_RANGE)
 
     def fractions(self) -> list[Fraction]:
         """Return each number exactly."""

@@ -46,10 +46,15 @@ def far_rows(diagnostics: Mapping[str, np.ndarray], n: int, dof: int) -> list[Fa
     suspects = np.flatnonzero((np.abs(studentized) > _LEAST_FAR_OUT) & (np.abs(diagnostics["residual"]) > noise))
     found = []
     for row in suspects[np.argsort(-np.abs(studentized[suspects]), kind="stable")].tolist():
-        if n * _bound_on_tails(abs(float(studentized[row])), dof - 1) >= UNLIKELY:
+        if not is_far_out(abs(float(studentized[row])), n, dof):
             break
         found.append(FarRow(row, float(studentized[row])))
     return found
+
+
+def is_far_out(size: float, n: int, dof: int) -> bool:
+    """Tell whether a studentised residual of this size is unlikely among the `n` of a fit."""
+    return size > _LEAST_FAR_OUT and n * _bound_on_tails(size, dof - 1) < UNLIKELY
 
 
 def _bound_on_tails(t: float, dof: int) -> float:
