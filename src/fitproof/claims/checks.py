@@ -31,6 +31,7 @@ class RelationChecker:
     def __init__(self, scope: ClaimScope) -> None:
         self.scope = scope
         self.model = scope.model
+        self._sound: dict[int, ClaimExpression] = {}  # by id, since a part may stand in many places
 
     def check(self, relation: Relation) -> None:
         """Refuse a relation unless both sides have a meaning."""
@@ -39,8 +40,13 @@ class RelationChecker:
 
     def check_tree(self, node: ClaimExpression) -> None:
         """Refuse what is wrong with a tree, innermost first."""
-        for child in subtrees(node):
-            self.check_tree(child)
+        if id(node) not in self._sound:
+            for child in subtrees(node):
+                self.check_tree(child)
+            self._check_node(node)
+            self._sound[id(node)] = node
+
+    def _check_node(self, node: ClaimExpression) -> None:
         match node:
             case Name():
                 self._check_name(node)

@@ -50,6 +50,9 @@ class Question:
         """The left side and the right side."""
         return self.left, self.right
 
+    def __str__(self) -> str:
+        return f"{self.left} {self.sign.value} {self.right}"
+
 
 @dataclass(frozen=True)
 class Attempt:

@@ -1,6 +1,7 @@
 """Put a reading of a relation to the kernel, and its verdict into words."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from fitproof.claims.decide import decide
@@ -8,13 +9,14 @@ from fitproof.claims.kernel.scope import NoiseModel
 from fitproof.claims.language import ClaimLanguage
 from fitproof.claims.notation.meanings import FREE_MARK
 from fitproof.claims.verdict import Verdict, VerdictStatus, column_text
-from fitproof.documents.attempts import Attempt
+from fitproof.documents.attempts import ORDERINGS, Attempt
 from fitproof.documents.findings import FindingStatus
 from fitproof.documents.steering import Supposition
 from fitproof.documents.symbols import COLUMN_MARK
 from fitproof.errors import ModelError
 from fitproof.expr.claims import ClaimStatistic, Equality, Relation, StatisticCall
 from fitproof.expr.nodes import ZERO, Name
+from fitproof.expr.sharing import SharedParts
 from fitproof.words import listed
 
 SECONDS = 1.0  # of processor time, for each relation
@@ -36,7 +38,8 @@ class Referee:
 
     def __init__(self, *, is_normal: bool) -> None:
         self.is_normal = is_normal
-        self._known: dict[tuple[int, Relation, tuple[Relation, ...]], Verdict] = {}
+        self._parts = SharedParts()  # with its definitions written out, a relation repeats them many times
+        self._known: dict[Hashable, Verdict] = {}
 
     def outcome(self, attempt: Attempt, suppositions: Sequence[Supposition] = ()) -> Outcome:
         """Return the verdict on the first entry that is refuted, or else on the first that is undecided."""
@@ -61,7 +64,9 @@ class Referee:
 
     def _verdict(self, attempt: Attempt, relation: Relation, assumptions: tuple[Relation, ...]) -> Verdict:
         model = attempt.question.stretch.model
-        key = id(model), relation, assumptions
+        left, right = map(self._parts.of, relation.sides)
+        relation = replace(relation, left=left, right=right)
+        key = id(model), id(left), id(right), ORDERINGS.get(attempt.question.sign), assumptions
         if key not in self._known:
             names = dict.fromkeys(
                 name for each in (relation, *assumptions) for side in each.sides for name in side.names
@@ -69,7 +74,8 @@ class Referee:
             constants = [name for name in names if name.endswith(FREE_MARK)]
             language = ClaimLanguage(model, constants, [name for name in names if name.endswith(COLUMN_MARK)])
             language.set_noise(NoiseModel(is_normal=self.is_normal))
-            self._known[key] = decide(language.problem(relation, assumptions), "", seconds=SECONDS, with_hints=False)
+            problem = language.problem(relation, assumptions)
+            self._known[key] = decide(problem, str(attempt.question), seconds=SECONDS, with_hints=False)
         return self._known[key]
 
 

@@ -80,6 +80,16 @@ class Node:
             yield node
             waiting += reversed(node.children)
 
+    def walk_once(self, visited: set[int]) -> Iterator["Node"]:
+        """Walk as `walk` does, but not through a node whose id is in `visited`, to which each is added."""
+        waiting: list[Node] = [self]
+        while waiting:
+            node = waiting.pop()
+            if id(node) not in visited:
+                visited.add(id(node))
+                yield node
+                waiting += reversed(node.children)
+
     def parts(self, kind: type[Kind]) -> list[Kind]:
         """Return the nodes of one kind in the tree, in reading order."""
         return [node for node in self.walk() if isinstance(node, kind)]

@@ -1,6 +1,6 @@
 """A refuted claim, and how to test variants of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -18,6 +18,7 @@ from fitproof.claims.kernel.scope import fewest_rows
 from fitproof.claims.reals import Unusable
 from fitproof.claims.search.finding import DataSearch
 from fitproof.claims.search.proving import find_proof
+from fitproof.claims.search.shrinking import in_fractions
 from fitproof.claims.shorthands import with_shorthands
 from fitproof.claims.sides import Side
 from fitproof.expr.claims import ClaimExpression, Equality, Relation, StatisticCall
@@ -59,12 +60,17 @@ class Mistake:
         RelationChecker(problem).check(claim)
         return self.is_true(problem, deadline)
 
-    def is_true(self, problem: ClaimProblem, deadline: float) -> bool:
-        """Tell whether a variant of the claim is proved, and holds on some data: the counterexample, if it applies."""
+    def is_true(self, problem: ClaimProblem, deadline: float, trials: Iterable[Data] = ()) -> bool:
+        """Tell whether a variant of the claim is proved, and holds on some data: the counterexample, if it applies.
+
+        `trials` are further data sets that may meet its assumptions. If it fails on one, no proof is sought.
+        """
         try:
             check_expansions(problem)
             instance = _examined(problem, self.data, deadline)
-            if (instance and instance.fails) or _fails_at_random(problem, deadline):
+            if (instance and instance.fails) or _fails_on(problem, trials, deadline):
+                return False
+            if _fails_at_random(problem, deadline):
                 return False
             proof = find_proof(problem, deadline)
         except NoExpansion:
@@ -74,7 +80,8 @@ class Mistake:
         if instance and not instance.edges:
             return True
         now = thread_time()
-        witness = DataSearch(problem, now + WITNESS_SHARE * (deadline - now)).witness(proof)
+        search = DataSearch(problem, now + WITNESS_SHARE * (deadline - now))
+        witness = None if search.is_hopeless() else search.witness(proof)
         return witness is not None and not witness.fails
 
     def plausible(self, subject: ClaimExpression, trees: list[ClaimExpression], deadline: float) -> list[int]:
@@ -86,6 +93,11 @@ class Mistake:
                 meaning = Concrete(problem, data, deadline).observed()
                 places = [place for place in places if not _differ(meaning, subject, trees[place])]
         return places
+
+    def centred_data(self, names: Sequence[str]) -> Iterator[Data]:
+        """Yield the counterexample and some other data, with these variables moved to a plain mean of 0."""
+        for data in filter(None, map(in_fractions, (self.data, self._unremarkable_data()))):
+            yield {**data, **{name: _centred(data[name]) for name in names}}
 
     def _unremarkable_data(self) -> Data:
         """A counterexample is full of zeros and ones, on which many formulas agree."""
@@ -139,6 +151,16 @@ def _examined(problem: ClaimProblem, data: Data, deadline: float) -> Instance | 
     with suppress(Unusable):
         return examine(problem, data, deadline)
     return None
+
+
+def _centred(column: Sequence[fmpq]) -> list[fmpq]:
+    mean = sum(column, fmpq(0)) / len(column)
+    return [value - mean for value in column]
+
+
+def _fails_on(problem: ClaimProblem, trials: Iterable[Data], deadline: float) -> bool:
+    instances = (_examined(problem, data, deadline) for data in trials)
+    return any(instance.fails for instance in instances if instance)
 
 
 def _fails_at_random(problem: ClaimProblem, deadline: float) -> bool:

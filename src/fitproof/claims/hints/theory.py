@@ -178,7 +178,8 @@ def needs_centring(mistake: Mistake, deadline: float) -> str | None:
     mean = ClaimStatistic.MEAN_W if model.weight else ClaimStatistic.MEAN
     for chosen in dict.fromkeys([*((term,) for term in terms), tuple(terms)]):
         conditions = [Equality(StatisticCall(mean, (term,)), ZERO) for term in chosen]
-        if mistake.is_true(replace(problem, assumptions=(*problem.assumptions, *conditions)), deadline):
+        trials = mistake.centred_data([term.name for term in chosen if isinstance(term, Name)])
+        if mistake.is_true(replace(problem, assumptions=(*problem.assumptions, *conditions)), deadline, trials):
             names = listed(map(str, chosen))
             return f"It holds for centred {names}, that is, when {listed(map(str, conditions))}."
     return None

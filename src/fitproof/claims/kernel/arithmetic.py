@@ -202,9 +202,11 @@ class ClaimArithmetic(ABC, Generic[N]):
 
 def each(function: Callable[..., N], *columns: list[N]) -> list[N]:
     """Apply a function row by row."""
-    rows = max(map(len, columns))
-    full_columns = [column if len(column) == rows else column * rows for column in columns]
-    return list(map(function, *full_columns))
+    lengths = set(map(len, columns))
+    if len(lengths) == 1:
+        return list(map(function, *columns))
+    rows = max(lengths)
+    return list(map(function, *[column if len(column) == rows else column * rows for column in columns]))
 
 
 def combined(operation: Callable[[N, N], N], columns: Sequence[list[N]]) -> list[N]:

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import compress
 from time import monotonic, thread_time
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
@@ -72,7 +73,10 @@ class PolynomialKey:
     polynomial: fmpq_mpoly
 
     def __hash__(self) -> int:
-        return hash((len(self.polynomial), self.polynomial.degrees()))
+        polynomial = self.polynomial
+        return (
+            1 if polynomial.is_one() else hash((len(polynomial), polynomial.degrees()))
+        )  # the degrees are slow to get
 
 
 class FunctionField:
@@ -109,10 +113,13 @@ class FunctionField:
 
     def generators(self, polynomial: fmpq_mpoly) -> dict[int, int]:
         """Return the degree of each generator that occurs, oldest first."""
-        return {index: int(degree) for index, degree in enumerate(polynomial.degrees()[: self.count]) if degree > 0}
+        degrees = polynomial.degrees() if polynomial else ()  # in the zero polynomial each is -1
+        return {index: int(degrees[index]) for index in compress(range(self.count), degrees)}
 
     def varies(self, polynomial: fmpq_mpoly) -> bool:
         """Tell whether a polynomial may differ from row to row."""
+        if polynomial.is_one():
+            return False
         degrees = polynomial.degrees()
         return any(degrees[index] > 0 for index in self.row_generators)
 
@@ -123,7 +130,7 @@ class FunctionField:
             return right
         if right.is_one():
             return left
-        bits = sum(max(map(fmpq.height_bits, factor.coeffs()), default=0) for factor in (left, right))
+        bits = _height_bits(left) + _height_bits(right)
         if bits > MAX_BITS or left.total_degree() + right.total_degree() > MAX_DEGREE:
             raise TooLarge(Obstacle.POWERS)
         if len(left) * len(right) * (self.size + bits // 8) > MAX_PRODUCT:
@@ -159,6 +166,10 @@ class FunctionField:
         return pairs
 
 
+def _height_bits(polynomial: fmpq_mpoly) -> int:
+    return max(map(fmpq.height_bits, polynomial.coeffs()), default=0)
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class RationalFunction:
     """A quotient of two polynomials, whose denominator is known not to be zero."""
@@ -191,6 +202,8 @@ class RationalFunction:
 
     def __truediv__(self, other: RationalFunction) -> RationalFunction:
         """Divide by a value that the caller knows not to be zero."""
+        if other.numerator.is_one() and other.denominator.is_one():
+            return self
         return self * self.field.quotient(other.denominator, other.numerator)
 
     def __pow__(self, exponent: int) -> RationalFunction:

@@ -54,7 +54,7 @@ class Knowledge(SignKnowledge):
         """Return the same number, with every rule applied to its numerator."""
         field = self.field
         divisor = field.one
-        while self.rules:
+        while self.rules and not polynomial.is_one():
             degrees = polynomial.degrees()
             index = next((index for index, rule in self.rules.items() if degrees[index] >= rule.degree), None)
             if index is None:
@@ -84,7 +84,7 @@ class Knowledge(SignKnowledge):
         if polynomial.is_zero() or self._solve_plainly(polynomial):
             return
         factor = self._choose_zero_factor(polynomial)
-        weak_sign, _ = self._judge_terms(factor)
+        weak_sign, _ = self._judge_terms(self._factor(factor))
         if weak_sign:
             for _coefficient, term in self.field.lift(factor).terms():  # terms of one sign cannot cancel
                 self.assume(term)

@@ -78,10 +78,11 @@ class ClaimMeaning(ClaimArithmetic[N]):
     # Trees
 
     def column(self, node: ClaimExpression) -> list[N]:
-        if id(node) not in self._columns:
-            self._columns[id(node)] = self.evaluate(node)
+        column = self._columns.get(id(node))
+        if column is None:
+            column = self._columns[id(node)] = self.evaluate(node)
             self._evaluated.append(node)
-        return self._columns[id(node)]
+        return column
 
     def evaluate(self, node: ClaimExpression) -> list[N]:
         """Work out the column of a node from those of its children."""

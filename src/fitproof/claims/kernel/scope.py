@@ -163,7 +163,11 @@ class ClaimScope:
 
     def fit_of(self, name: str) -> LeastSquares | None:
         """Return the fit that has this parameter."""
-        return next((fit for fit in (self.own_fit, *self.fits) if name in fit.terms), None)
+        return self._fits_by_parameter.get(name)
+
+    @cached_property
+    def _fits_by_parameter(self) -> dict[str, LeastSquares]:
+        return {name: fit for fit in (self.own_fit, *self.fits) for name in fit.terms}
 
     def fits_in(self, tree: ClaimExpression) -> list[LeastSquares]:
         """Return the fits whose parameters a tree varies with, when the data is held still."""
@@ -178,12 +182,13 @@ class ClaimScope:
         return list(dict.fromkeys(fit for child in subtrees(tree) for fit in self.fits_in(child)))
 
     def reach(self, *trees: ClaimExpression) -> Iterator[Node]:
-        """Yield the nodes of the trees, and of the abbreviations and further fits that they use."""
+        """Yield the nodes of the trees, and of the abbreviations and further fits that they use, each once."""
         waiting = list(trees)
         seen: set[str] = set()
+        visited: set[int] = set()
         while waiting:
             tree = waiting.pop(0)
-            yield from tree.walk()
+            yield from tree.walk_once(visited)
             for name in tree.names:
                 if name in seen:
                     continue

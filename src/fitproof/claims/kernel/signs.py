@@ -1,6 +1,8 @@
 """What is known of signs in one case of a proof. A fact about a value is passed on to the value's factors."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple, assert_never
 
 from flint import fmpq, fmpq_mpoly
@@ -33,12 +35,41 @@ class SignFact(NamedTuple):
     sign: Sign
 
 
+@dataclass(eq=False, slots=True)
+class _Factor:
+    """A polynomial that is not split further, and what the facts say of it. A case has just one for each.
+
+    Attributes:
+        terms: Those of its terms that have been looked at, as products of generators.
+    """
+
+    polynomial: fmpq_mpoly
+    terms: list["_Product"]
+    weak_sign: int = 0
+    nonzero: bool = False
+
+
+class _Product(NamedTuple):
+    """A `Factorisation` in the factors of one case."""
+
+    number: fmpq
+    powers: list[tuple[_Factor, int]]
+
+
 class _Factored(NamedTuple):
     """A value's normal form and its factors, as they were after so many changes of the equations."""
 
     changes: int
     normal: RationalFunction
-    factors: Factorisation
+    product: _Product
+
+
+class _Reviewed(NamedTuple):
+    """How many changes of the equations, facts and sums there were at the last review."""
+
+    changes: int = 0
+    facts: int = 0
+    row_sums: int = 0
 
 
 class SignKnowledge(ABC):
@@ -54,9 +85,11 @@ class SignKnowledge(ABC):
         self.row_sums: list[RowSum] = []
         self.changes = 0  # of the equations
         self._factored: dict[RationalFunction, _Factored] = {}
-        self._weak_signs: dict[PolynomialKey, int] = {}
-        self._nonzero: set[PolynomialKey] = set()
-        self._reviewed = (0, 0, 0)
+        self._products: dict[PolynomialKey, _Product] = {}
+        self._factors: dict[PolynomialKey, _Factor] = {}
+        self._generators: dict[int, _Factor] = {}  # those of the factors, by their index
+        self._learnt = 0  # how often a factor has gained a sign, or been found not to be zero
+        self._reviewed = _Reviewed()
 
     @abstractmethod
     def normal(self, value: RationalFunction) -> RationalFunction:
@@ -73,7 +106,7 @@ class SignKnowledge(ABC):
     def holds(self, value: RationalFunction, sign: Sign) -> bool:
         """Tell whether the value is known to stand so to zero."""
         self.review()
-        weak_sign, nonzero = self._judge_product(*self.factors(value))
+        weak_sign, nonzero = self._judge_product(*self._product(value))
         match sign:
             case "≠":
                 return nonzero
@@ -84,59 +117,107 @@ class SignKnowledge(ABC):
             case _:
                 assert_never(sign)
 
+    # Factors
+
     def factors(self, value: RationalFunction) -> Factorisation:
         """Factor the normal form of a value. The factors of its denominator have negative powers."""
+        number, powers = self._product(value)
+        return Factorisation(number, [(factor.polynomial, power) for factor, power in powers])
+
+    def _product(self, value: RationalFunction) -> _Product:
         earlier = self._factored.get(value)
         if earlier is not None and earlier.changes == self.changes:
-            return earlier.factors
+            return earlier.product
         normal = self.normal(value if earlier is None else earlier.normal)
         if earlier is not None and normal is earlier.normal:
-            factors = earlier.factors
+            product = earlier.product
         else:
-            above = factorise(normal.numerator)
-            below = factorise(normal.denominator)
+            above = self._polynomial_product(normal.numerator)
+            below = self._polynomial_product(normal.denominator)
             inverted = [(factor, -power) for factor, power in below.powers]
-            factors = Factorisation(above.number / below.number, above.powers + inverted)
-        self._factored[value] = _Factored(self.changes, normal, factors)
-        return factors
+            product = _Product(above.number / below.number, above.powers + inverted)
+        self._factored[value] = _Factored(self.changes, normal, product)
+        return product
+
+    def _polynomial_product(self, polynomial: fmpq_mpoly) -> _Product:
+        if polynomial.is_constant():
+            return _Product(polynomial.leading_coefficient(), [])
+        key = PolynomialKey(polynomial)
+        product = self._products.get(key)
+        if product is None:
+            number, powers = factorise(polynomial)
+            product = _Product(number, [(self._factor(factor), power) for factor, power in powers])
+            self._products[key] = product
+        return product
+
+    def _factor(self, polynomial: fmpq_mpoly) -> _Factor:
+        return self._factors.setdefault(PolynomialKey(polynomial), _Factor(polynomial, terms=[]))
+
+    def _generator(self, index: int) -> _Factor:
+        if index not in self._generators:
+            self._generators[index] = self._factor(self.field.ring.gen(index))
+        return self._generators[index]
+
+    def _terms(self, factor: _Factor) -> Iterator[_Product]:
+        """Yield a factor's terms. The first few mostly settle a question, so the others are not read until needed."""
+        polynomial = factor.polynomial
+        for index in range(len(polynomial)):
+            if index == len(factor.terms):
+                exponents = enumerate(polynomial.monomial(index)[: self.field.count])
+                powers = [(self._generator(place), int(power)) for place, power in exponents if power]
+                factor.terms.append(_Product(polynomial.coefficient(index), powers))
+            yield factor.terms[index]
+
+    # From whole values to their factors
 
     def review(self) -> None:
         """Pass what the facts say about whole values on to their factors, until nothing more follows."""
-        state = self.changes, len(self.facts), len(self.row_sums)
-        if state == self._reviewed:
-            return
-        self._reviewed = state
-        while True:
-            before = len(self._weak_signs) + len(self._nonzero)
-            for value, sign in self.facts:
-                self._absorb(*self.factors(value), sign)
-            for total, summand in self.row_sums:
-                weak_sign, nonzero = self._judge_product(*self.factors(summand))
-                if weak_sign:  # there is at least one row
-                    number, powers = self.factors(total)
-                    self._absorb(weak_sign * number, powers, ">" if nonzero else "≥")
-            if len(self._weak_signs) + len(self._nonzero) == before:
-                return
+        last = self._reviewed
+        self._reviewed = _Reviewed(self.changes, len(self.facts), len(self.row_sums))
+        if last.changes != self.changes:
+            last = _Reviewed()
+        # Older facts have no more to say, until the equations change or the new facts teach something.
+        has_learnt = self._pass_on(self.facts[last.facts :], self.row_sums[last.row_sums :])
+        while has_learnt:
+            has_learnt = self._pass_on(self.facts, self.row_sums)
 
-    def _absorb(self, number: fmpq, powers: list[tuple[fmpq_mpoly, int]], sign: Sign) -> None:
+    def _pass_on(self, facts: list[SignFact], row_sums: list[RowSum]) -> bool:
+        """Go once through some facts and sums, and tell whether anything new followed."""
+        before = self._learnt
+        for value, sign in facts:
+            self._absorb(*self._product(value), sign)
+        for total, summand in row_sums:
+            weak_sign, nonzero = self._judge_product(*self._product(summand))
+            if weak_sign:  # there is at least one row
+                number, powers = self._product(total)
+                self._absorb(weak_sign * number, powers, ">" if nonzero else "≥")
+        return self._learnt > before
+
+    def _absorb(self, number: fmpq, powers: list[tuple[_Factor, int]], sign: Sign) -> None:
         """Record what the sign of a product says about its factors."""
         if sign != "≥" and number == 0:
             raise Impossible
-        self._nonzero.update(PolynomialKey(factor) for factor, power in powers if sign != "≥" or power < 0)
+        for factor, power in powers:
+            if (sign != "≥" or power < 0) and not factor.nonzero:
+                factor.nonzero = True
+                self._learnt += 1
         if sign == "≠":
             return
         unsigned = [factor for factor, power in powers if power % 2 and not self._has_weak_sign(factor)]
         if len(unsigned) == 1:
             others = [(factor, power) for factor, power in powers if factor is not unsigned[0]]
             weak_sign, nonzero = self._judge_product(number, others)
-            if nonzero:  # f·g ≥ 0 says nothing of f where g may be zero
-                self._weak_signs[PolynomialKey(unsigned[0])] = weak_sign
+            if weak_sign and nonzero:  # f·g ≥ 0 says nothing of f where g may be zero
+                unsigned[0].weak_sign = weak_sign
+                self._learnt += 1
 
-    def _has_weak_sign(self, factor: fmpq_mpoly) -> bool:
+    # From factors to whole values
+
+    def _has_weak_sign(self, factor: _Factor) -> bool:
         weak_sign, _ = self._judge_factor(factor)
         return weak_sign != 0
 
-    def _judge_product(self, number: fmpq, powers: list[tuple[fmpq_mpoly, int]]) -> tuple[int, bool]:
+    def _judge_product(self, number: fmpq, powers: list[tuple[_Factor, int]]) -> tuple[int, bool]:
         weak_sign = -1 if number < 0 else 1
         nonzero = number != 0
         for factor, power in powers:
@@ -146,26 +227,21 @@ class SignKnowledge(ABC):
             nonzero = nonzero and (factor_nonzero or power < 0)
         return weak_sign, nonzero
 
-    def _judge_factor(self, factor: fmpq_mpoly) -> tuple[int, bool]:
+    def _judge_factor(self, factor: _Factor) -> tuple[int, bool]:
         """Judge one factor: by what is recorded of it, or because all its terms have one sign."""
-        key = PolynomialKey(factor)
-        weak_sign = self._weak_signs.get(key, 0)
-        nonzero = key in self._nonzero
-        if weak_sign and nonzero:
-            return weak_sign, nonzero
+        if factor.weak_sign and factor.nonzero:
+            return factor.weak_sign, factor.nonzero
         terms_sign, terms_nonzero = self._judge_terms(factor)
-        return weak_sign or terms_sign, nonzero or terms_nonzero
+        return factor.weak_sign or terms_sign, factor.nonzero or terms_nonzero
 
-    def _judge_terms(self, factor: fmpq_mpoly) -> tuple[int, bool]:
+    def _judge_terms(self, factor: _Factor) -> tuple[int, bool]:
         """Judge a sum of several terms, if they all have one sign."""
-        if not 1 < len(factor) <= MAX_INSPECTED:
+        if not 1 < len(factor.polynomial) <= MAX_INSPECTED:
             return 0, False
         weak_signs = set()
         nonzero = False
-        for term in range(len(factor)):
-            exponents = factor.monomial(term)[: self.field.count]
-            powers = [(self.field.ring.gen(index), int(power)) for index, power in enumerate(exponents) if power]
-            term_sign, term_nonzero = self._judge_product(factor.coefficient(term), powers)
+        for term in self._terms(factor):
+            term_sign, term_nonzero = self._judge_product(*term)
             weak_signs.add(term_sign)
             nonzero = nonzero or term_nonzero
             if 0 in weak_signs or len(weak_signs) > 1:

@@ -50,10 +50,11 @@ class BasicSums:
     def basic(self, summand: RationalFunction) -> RationalFunction:
         """Return the generator that stands for a sum that cannot be split."""
         key = PolynomialKey(summand.numerator), PolynomialKey(summand.denominator)
-        if key not in self.sums:
-            self.sums[key] = RowSum(self.field.fresh(), summand)
-            self.known.row_sums.append(self.sums[key])
-        return self.sums[key].total
+        row_sum = self.sums.get(key)
+        if row_sum is None:
+            row_sum = self.sums[key] = RowSum(self.field.fresh(), summand)
+            self.known.row_sums.append(row_sum)
+        return row_sum.total
 
     def relate(self) -> None:
         """Over one denominator, different monomials are independent: this finds Σ x/(x + 1) + Σ 1/(x + 1) = n."""
@@ -67,6 +68,8 @@ class BasicSums:
 
     def _varying_part(self, polynomial: fmpq_mpoly) -> fmpq_mpoly:
         """Leave out the factors that are the same in every row."""
+        if polynomial.is_one():
+            return polynomial
         coefficients = [coefficient for _, coefficient in self.field.collect(polynomial)]
         part = polynomial / reduce(fmpq_mpoly.gcd, coefficients)
         return part / part.leading_coefficient()

@@ -1,6 +1,6 @@
 """A seeded walk through data sets, from the fewest points and smallest numbers upward."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, cycle, islice
 from random import Random
@@ -25,6 +25,7 @@ from fitproof.claims.search.moments import MAX_VARIABLES, from_moments, from_mom
 from fitproof.claims.search.proving import plan_for
 from fitproof.claims.search.repairs import Repairs, involved
 from fitproof.claims.search.shrinking import DataComplexity, complexity, in_fractions, simpler
+from fitproof.expr.nodes import Expression
 from fitproof.expr.parser import parse
 
 Wanted: TypeAlias = Callable[[Instance], bool]
@@ -61,7 +62,7 @@ class DataSearch:
         self._random = Random(0)
         self._source = RandomData(problem, self._random)
         self._repairs = Repairs(problem, self._random, deadline)
-        self._seen: set[tuple[tuple[object, ...], ...]] = set()
+        self._seen: set[Hashable] = set()
 
     # What can be asked for
 
@@ -135,7 +136,7 @@ class DataSearch:
                     candidates = self._candidates(size, effort * _tries(rank), size_is_fixed=len(sizes) == 1)
                     if instance := self._first(candidates, wanted):
                         return instance
-                if not self.usable and self._is_hopeless():
+                if not self.usable and self.is_hopeless():
                     break
         return None
 
@@ -158,7 +159,7 @@ class DataSearch:
     def _usable_among(self, candidates: Iterable[Data]) -> Iterator[Instance]:
         """Examine each data set that is new, and keep count of the outcomes."""
         for data in candidates:
-            key = tuple(map(tuple, data.values()))
+            key = tuple(tuple(map(_quick_to_hash, column)) for column in data.values())
             if key in self._seen:
                 continue
             self._seen.add(key)
@@ -171,7 +172,7 @@ class DataSearch:
             self.usable += 1
             yield instance
 
-    def _is_hopeless(self) -> bool:
+    def is_hopeless(self) -> bool:
         """Tell whether the algebra shows that there is no usable data, so that searching on is idle."""
 
         def is_possible(known: Knowledge) -> bool:
@@ -283,6 +284,11 @@ class DataSearch:
         variables = enumerate(self.problem.variables, start=1)
         steps = {name: [fmpq(row**power) for row in range(size)] for power, name in variables}
         return {**steps, **{name: [parse("pi/2")] for name in self.problem.constants}}
+
+
+def _quick_to_hash(cell: fmpq | Expression) -> Hashable:
+    """FLINT hashes a fraction by making one of Python's."""
+    return (cell.p, cell.q) if isinstance(cell, fmpq) else cell
 
 
 def _fails(instance: Instance) -> bool:
