@@ -2,10 +2,10 @@
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Generic, Protocol, Self, TypeVar, assert_never
 
 from flint import fmpq
@@ -47,12 +47,18 @@ class FormulaEvaluator(ABC, Generic[Value]):
         self.model = model
         self.values = dict(values)
         self.definitions: dict[Formula, Formula] = {}
-        self._residual = _residual(model)
-        self._objective = _objective(model, self._residual, multipliers=list(values)[len(model.params) :])
         # Values go by the id of a node, since hashing a tree takes as long as walking it.
         self._kept_alive: list[Formula] = []  # so that no id is used again
         self._parameter_free: dict[int, Value] = {}  # parts of the model that are the same at all values
         self._forget()
+
+    @cached_property
+    def _residual(self) -> Formula:
+        return _residual(self.model)
+
+    @cached_property
+    def _objective(self) -> Formula:
+        return _objective(self.model, self._residual, multipliers=list(self.values)[len(self.model.params) :])
 
     def _forget(self) -> None:
         """Start afresh with all that depends on the values of the unknowns."""
@@ -116,7 +122,15 @@ class FormulaEvaluator(ABC, Generic[Value]):
 
     def bracket(self, tree: Add[Expression]) -> Value:
         """Return a sum that the user wrote, of terms without a parameter."""
-        return _sum(map(self._written, tree.terms))
+        return self.added(list(map(self._written, tree.terms)))
+
+    def added(self, terms: Sequence[Value]) -> Value:
+        """Add up one term or more."""
+        return reduce(operator.add, terms)
+
+    def multiplied(self, factors: Sequence[Value]) -> Value:
+        """Multiply one factor or more."""
+        return reduce(operator.mul, factors)
 
     # What the checks share
 
@@ -156,13 +170,13 @@ class FormulaEvaluator(ABC, Generic[Value]):
             case Written():
                 return self._written(node.expression)
             case Multiply():
-                return _product(map(self.value, node.factors))
+                return self.multiplied(list(map(self.value, node.factors)))
             case Name():
                 return self._name(node)
             case formulas.Sum():
                 return self.total(self.value(node.summand))
             case Add():
-                return _sum(map(self.value, node.terms))
+                return self.added(list(map(self.value, node.terms)))
             case Negate():
                 return -self.value(node.operand)
             case Number():
@@ -180,7 +194,7 @@ class FormulaEvaluator(ABC, Generic[Value]):
             case formulas.Centred(column):
                 return self._centred(column)
             case formulas.Covariance(first, second):
-                return self._mean(_product([self._centred(first), self._centred(second)]))
+                return self._mean(self.multiplied([self._centred(first), self._centred(second)]))
             case formulas.Residual():
                 return self.value(self._residual)
             case formulas.Objective():
@@ -220,8 +234,8 @@ class FormulaEvaluator(ABC, Generic[Value]):
         weight = self._written(self.model.weight or ONE)
         if self._reciprocal_total_weight is None:
             self._reciprocal_total_weight = self.reciprocal(self.total(weight))
-        weighted = _product([weight, column]) if self.model.weight else column
-        return _product([self.total(weighted), self._reciprocal_total_weight])
+        weighted = self.multiplied([weight, column]) if self.model.weight else column
+        return self.multiplied([self.total(weighted), self._reciprocal_total_weight])
 
     def _centred(self, column: Formula) -> Value:
         centred = self._centred_columns.get(column)
@@ -254,9 +268,9 @@ class FormulaEvaluator(ABC, Generic[Value]):
     def _written_operation(self, tree: Expression) -> Value:
         match tree:
             case Add(terms):
-                return _sum(map(self._written, terms))
+                return self.added(list(map(self._written, terms)))
             case Multiply(factors):
-                return _product(map(self._written, factors))
+                return self.multiplied(list(map(self._written, factors)))
             case Negate(operand):
                 return -self._written(operand)
             case Power(base, exponent):
@@ -270,14 +284,6 @@ class FormulaEvaluator(ABC, Generic[Value]):
 def to_flint(value: Fraction) -> fmpq:
     """Return a fraction as FLINT's rational number."""
     return fmpq(value.numerator, value.denominator)
-
-
-def _sum(terms: Iterable[Value]) -> Value:
-    return reduce(operator.add, terms)
-
-
-def _product(factors: Iterable[Value]) -> Value:
-    return reduce(operator.mul, factors)
 
 
 def _whole_exponent(power: Power[Formula]) -> int:

@@ -3,7 +3,7 @@
 import operator
 import random
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -17,6 +17,7 @@ from fitproof.model import Model
 DataValue: TypeAlias = fmpq | NDArray[np.object_] | fmpq_mat  # a number, a column of them, or a matrix
 
 _SPARE_POINTS = 2  # beyond the number of parameters, so that the residuals are not zero
+_MANY_TERMS = 8
 _SEEDED_RANGE = 10**6  # so wide that nothing vanishes by chance
 
 
@@ -29,6 +30,7 @@ class OnData(FormulaEvaluator[DataValue]):
         super().__init__(model, values)
         self.points = points
         self._source = cache(source)
+        self._inverses: list[tuple[fmpq_mat, fmpq_mat]] = []  # a derivation writes one matrix in several ways
 
     @classmethod
     def made_up(cls, model: Model, unknowns: Sequence[str]) -> Self:
@@ -63,6 +65,19 @@ class OnData(FormulaEvaluator[DataValue]):
     def total(self, summand: DataValue) -> fmpq:
         return sum(self._column(summand), fmpq(0))
 
+    def added(self, terms: Sequence[DataValue]) -> DataValue:
+        """Add many long fractions as a product of matrices, which is reduced to lowest terms once, not term by term."""
+        if len(terms) < _MANY_TERMS or not any(isinstance(term, np.ndarray) for term in terms):
+            return super().added(terms)
+        ones = fmpq_mat([[1] * len(terms)])
+        return np.array((ones * fmpq_mat(list(map(self._column, terms)))).entries(), object)
+
+    def multiplied(self, factors: Sequence[DataValue]) -> DataValue:
+        """Apply matrices to a vector one by one, which spares their own products."""
+        if isinstance(last := factors[-1], fmpq_mat) and last.ncols() == 1:
+            return reduce(lambda product, factor: operator.mul(factor, product), reversed(factors))
+        return super().multiplied(factors)
+
     def reciprocal(self, value: DataValue) -> DataValue:
         return operator.truediv(1, value)
 
@@ -85,7 +100,13 @@ class OnData(FormulaEvaluator[DataValue]):
         return _as_matrix(matrix).transpose()
 
     def inverse(self, matrix: DataValue) -> fmpq_mat:
-        return _as_matrix(matrix).inv()
+        square = _as_matrix(matrix)
+        for earlier, inverse in self._inverses:
+            if earlier == square:
+                return inverse
+        inverse = square.inv()
+        self._inverses.append((square, inverse))
+        return inverse
 
     def determinant(self, matrix: DataValue) -> fmpq:
         return _as_matrix(matrix).det()

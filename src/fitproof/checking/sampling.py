@@ -8,7 +8,7 @@ each point moved up and down by 1.
 import operator
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import count, pairwise
 from typing import NamedTuple, cast
 
@@ -205,7 +205,7 @@ class OnSample(OnData):
             case SamplingCovariance(first, second):
                 return experiment.covariance(first, second)
             case Multiply(factors):
-                return _unwrapped(reduce(operator.mul, map(self.value, factors)))
+                return _unwrapped(self.multiplied(list(map(self.value, factors))))
         return super()._evaluate(node)
 
 

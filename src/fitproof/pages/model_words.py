@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from fitproof.derivation import Record
 from fitproof.expr.formulas import Count, Sum
 from fitproof.expr.markup import Equals, Unindexed
 from fitproof.expr.nodes import Name
@@ -12,6 +12,9 @@ from fitproof.pages.messages import _, listing, ngettext, say, sentences
 from fitproof.pages.options import PageOptions, SumStyle
 from fitproof.rendering.document import Block, Display, Paragraph, Text
 from fitproof.rendering.elision import LONG
+
+if TYPE_CHECKING:  # a plot takes its title from here, and need not wait for SymPy
+    from fitproof.derivation import Record
 
 
 def model_line(model: Model) -> Text:
@@ -29,7 +32,7 @@ def model_line(model: Model) -> Text:
     return line
 
 
-def opening(record: Record, about: str, options: PageOptions) -> Iterator[Block]:
+def opening(record: "Record", about: str, options: PageOptions) -> Iterator[Block]:
     """Yield the model as it was written, and what its names are."""
     model = record.model
     yield Paragraph(sentences(about, _("The model is")))
@@ -42,7 +45,7 @@ def opening(record: Record, about: str, options: PageOptions) -> Iterator[Block]
     yield Paragraph(sentences(*_parts_of_model(model), points, *_conventions(record, options)))
 
 
-def _conventions(record: Record, options: PageOptions) -> Iterator[Text]:
+def _conventions(record: "Record", options: PageOptions) -> Iterator[Text]:
     """Yield a sentence for each part of the notation that a reader may not know."""
     sums = [total for side in record.system.sides for total in side.parts(Sum)]
     if options.sums is SumStyle.BRACKETS and sums:

@@ -9,11 +9,13 @@ import io
 import re
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
 import matplotlib
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -28,6 +30,7 @@ MIN_DPI = 10
 MAX_DPI = 1200
 
 _PIXELS_PER_INCH = 96  # in CSS
+_POINTS_PER_INCH = 72  # the unit in which Matplotlib draws SVG
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # so that the same plot gives the same bytes
 _RENDERING = threading.Lock()  # Matplotlib reads the SVG options from its global settings
 
@@ -113,6 +116,7 @@ def save_figure(
 def embed(figure: Figure, description: str) -> str:
     """Return the figure as one line of HTML. What is black takes the colour of the page's text, light or dark."""
     set_plain_text(figure)
+    _fix_layout_for_svg(figure)
     document = _rendered(figure, "svg", dpi=150, transparent=True).decode()
     svg = document[document.index("<svg") :]
     # Inside a page, a style element would apply to all of it, and the groups' ids would repeat from figure to figure.
@@ -125,11 +129,28 @@ def embed(figure: Figure, description: str) -> str:
     return f'<figure class="fitproof-figure" role="img" aria-label="{label}">{svg}</figure>'
 
 
+def _fix_layout_for_svg(figure: Figure) -> None:
+    """Lay a figure out for good. Left to itself, `savefig` would draw all of it an extra time for that."""
+    if engine := figure.get_layout_engine():
+        FigureCanvasSVG(figure)  # which measures the text
+        figure.set_dpi(_POINTS_PER_INCH)
+        with _drawing():
+            engine.execute(figure)
+        figure.set_layout_engine(None)
+
+
 def _rendered(figure: Figure, kind: str, dpi: float, transparent: bool | None = None) -> bytes:
     """Return a figure as the bytes of a file. In SVG, text stays text."""
     buffer = io.BytesIO()
+    with _drawing():
+        figure.savefig(buffer, format=kind, metadata=_NO_DATE.get(kind), dpi=dpi, transparent=transparent)
+    return buffer.getvalue()
+
+
+@contextmanager
+def _drawing() -> Iterator[None]:
+    """Give Matplotlib our settings, and silence it on missing glyphs, of which `save_figure` tells."""
     settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "fitproof"})
     with _RENDERING, settings, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        figure.savefig(buffer, format=kind, metadata=_NO_DATE.get(kind), dpi=dpi, transparent=transparent)
-    return buffer.getvalue()
+        yield

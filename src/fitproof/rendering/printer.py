@@ -4,9 +4,9 @@ The TeX is the part that MathML converters, GitHub and pdfLaTeX share: no `\\,` 
 no `\\operatorname`, which GitHub refuses.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import assert_never
 
 from fitproof.expr import formulas
@@ -68,9 +68,10 @@ class MarkupPrinter:
     @classmethod
     def of(cls, notation: Notation, room: float, terminal: bool = False) -> "MarkupPrinter":
         """Return the printer for a notation."""
-        lacking = []
-        if terminal:
-            lacking = [accent for accent in Accent if streams.printable(accent.character) != accent.character]
+        if not terminal:
+            return cls(notation, _typeset_lettering(notation.names), room)
+        # Standard output may have changed since the last page, so this printer is equal to no earlier one.
+        lacking = [accent for accent in Accent if streams.printable(accent.character) != accent.character]
         return cls(notation, Lettering(notation.names, lacking), room, terminal)
 
     @cached_property
@@ -89,6 +90,13 @@ class MarkupPrinter:
 
     def __call__(self, node: Markup) -> Piece:
         """Set a formula."""
+        return self._set_once(node)
+
+    @cached_property
+    def _set_once(self) -> Callable[[Markup], Piece]:
+        return _remembering(self)
+
+    def _set_printably(self, node: Markup) -> Piece:
         result = self._set(node)
         if not self.terminal:
             return result
@@ -293,3 +301,15 @@ class MarkupPrinter:
     def _matrix(self, rows: Sequence[Sequence[Markup]]) -> Piece:
         shown = elision.shortened_matrix(self.notation, rows)
         return constructs.matrix([[self.in_small(entry).whole for entry in row] for row in shown])
+
+
+@lru_cache(maxsize=4)
+def _typeset_lettering(names: tuple[str, ...]) -> Lettering:
+    """Return the same object for the same names, so that the printers of a page's several formats are equal."""
+    return Lettering(names)
+
+
+@lru_cache(maxsize=64)
+def _remembering(printer: MarkupPrinter) -> Callable[[Markup], Piece]:
+    """Return what sets formulas for all equal printers. A page repeats its sums and names many times over."""
+    return lru_cache(maxsize=1024)(printer._set_printably)

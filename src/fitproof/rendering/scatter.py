@@ -33,7 +33,6 @@ class Scatter:
         predictors: The right side's variables.
         responses: The left side's variables.
         variables: Those of both sides, in solver order.
-        rows: The number of each row that counted, from 1. All other arrays have just these rows.
         observed: The left side. `residuals` and `sigma` are in its unit.
     """
 
@@ -64,14 +63,19 @@ class Scatter:
             dropped |= np.isnan(self._floats[name])
             if column.masked is not None:
                 dropped |= column.masked
-        counted = ~dropped
-        self.rows = np.flatnonzero(counted) + 1
+        self._is_dropped = dropped
+        counted = ~dropped if dropped.any() else slice(None)  # which copies nothing
         self._floats = {name: values[counted] for name, values in self._floats.items()}
         self._exact = {name: table[name].values[counted] for name in self.variables}
 
         self.observed = self.axis(model.left)
         self.residuals = self.observed.scaled(np.ravel(fit.residuals(**self._exact)))
         self.sigma = self.observed.scaled(self.evaluate(model.sigma)) if model.sigma else None
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The number of each row that counted, from 1. All other arrays have just these rows."""
+        return np.flatnonzero(~self._is_dropped) + 1
 
     def evaluate(self, tree: Expression) -> np.ndarray:
         """Return a tree's value on each row."""

@@ -1,6 +1,8 @@
 """The whole pipeline: read, derive and check, render, generate, write."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -21,6 +23,8 @@ from fitproof.site.website import Navigation, SiteContent, site_files
 
 Progress: TypeAlias = Callable[[str], None]  # told of each task as it begins
 
+_OBJECTS_PER_COLLECTION = 100_000
+
 
 @dataclass(frozen=True)
 class RenderedProject:
@@ -32,13 +36,24 @@ class RenderedProject:
 
 def build(project: Project, folder: Path, note: Note, progress: Progress) -> None:
     """Write `folder/site` and `folder/solvers`. Nothing is written unless every check passes."""
-    with output_folder(folder, "build") as output:
+    with output_folder(folder, "build") as output, _collecting_rarely():
         rendered = render(project, note, progress)
         files: dict[str, str | bytes] = {f"solvers/{path}": source for path, source in rendered.solvers.items()}
         progress("site")
         for path, content in site_files(project.title, project.lang, rendered.site).items():
             files[f"site/{path}"] = content
         output.write(files)
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Every page is kept to the end, and Python would spend a sixth of the time on searching them for garbage."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def render(project: Project, note: Note, progress: Progress, index: str = "index.md") -> RenderedProject:

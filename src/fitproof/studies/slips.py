@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fitproof.api.verifying import verify
+from fitproof.claims.decide import decide
+from fitproof.claims.language import ClaimLanguage
 from fitproof.expr.nodes import Name
 from fitproof.model import as_model
 from fitproof.pages.messages import _, listing, say, sentences
@@ -152,7 +154,8 @@ def blocks() -> list[Block]:
 
 def _section(slip: Slip) -> Iterator[Block]:
     """Yield the paragraphs on one slip, or raise if the verdicts belie them."""
-    wrong = verify(slip.model, slip.claim)
+    language = ClaimLanguage(as_model(slip.model))
+    wrong = decide(language.problem(language.read(slip.claim)), slip.claim, with_hints=False)  # the page has its own
     right = verify(slip.model, slip.mended or slip.claim, slip.assume)
     if wrong.status != "refuted" or not wrong.counterexample or not right:
         raise AssertionError(f"The slip {slip.title!r} is not as the page says:\n{wrong}\n{right}")
@@ -164,7 +167,7 @@ def _section(slip: Slip) -> Iterator[Block]:
     proved = _proved(right.claim, right.assumptions, [str(condition) for condition in right.conditions])
     yield Heading(2, slip.title)
     yield Paragraph(marked(slip.about))
-    yield Paragraph(marked(refuted, model=Verbatim(as_model(slip.model).equation), claim=Verbatim(slip.claim)))
+    yield Paragraph(marked(refuted, model=Verbatim(language.model.equation), claim=Verbatim(slip.claim)))
     yield _points(wrong.counterexample)
     yield Paragraph(sentences(values, _proved_hint(slip)))
     yield Paragraph(sentences(marked(slip.remedy), proved))
