@@ -25,7 +25,7 @@ def test_a_stored_file_still_builds(stored, tmp_path, monkeypatch, capsys):
     index = Path("fitproof-out/site/index.html").read_text("utf-8")
     assert "Stored course" in index
     for name in ("staffing", "decimals", "制約", "dated", "workbook"):
-        assert "published values are right" in Path(f"fitproof-out/site/models/{name}.html").read_text("utf-8")
+        assert "values given in advance are right" in Path(f"fitproof-out/site/models/{name}.html").read_text("utf-8")
         assert Path(f"fitproof-out/solvers/{name}.py").exists()
     page = Path("fitproof-out/site/models/staffing.html").read_text("utf-8")
     for part in ("Output against headcount", "<mn>2052</mn>", "Theorem 1.", ">人数</text>"):

@@ -93,7 +93,7 @@ class WorkedExample:
             message = _checked_exactly(self.exact.same_bits, published=bool(self.example.expect))
             return say(message, example=title, forms=listing(forms, len(forms)))
         if self.example.expect:
-            return say(_("{example}: the published values are right to their last digit."), example=title)
+            return say(_("{example}: the values given in advance are right to their last digit."), example=title)
         message = _("{example}: too large to check in fractions, so its numbers are the generated solver's.")
         return say(message, example=title)
 
@@ -124,7 +124,7 @@ def _checked_exactly(same_bits: bool, published: bool) -> str:
     if same_bits and published:
         return _(
             "{example}: the answer by {forms} equals the independent exact solution; the generated solver returns the "
-            "nearest floats to it; the published values are right to their last digit."
+            "nearest floats to it; the values given in advance are right to their last digit."
         )
     if same_bits:
         return _(
@@ -133,8 +133,8 @@ def _checked_exactly(same_bits: bool, published: bool) -> str:
         )
     if published:
         return _(
-            "{example}: the answer by {forms} equals the independent exact solution; the published values are right "
-            "to their last digit."
+            "{example}: the answer by {forms} equals the independent exact solution; the values given in advance "
+            "are right to their last digit."
         )
     return _("{example}: the answer by {forms} equals the independent exact solution.")
 

@@ -151,7 +151,7 @@ def _confirmed(fit: Fit, published: Mapping[str, str]) -> Text:
     for name, text in published.items():
         quantity = Name(name) if name in fit.params or name in fit.outputs else name
         items.append(say(_("{quantity} as {value}"), quantity=quantity, value=numbers.as_spelt(str(text).strip())))
-    return say(_("Published, and confirmed here: {values}."), values=listing(items, _MOST_PUBLISHED))
+    return say(_("Given in advance, and confirmed here: {values}."), values=listing(items, _MOST_PUBLISHED))
 
 
 def _rounded(value: float, digits: int = numbers.DIGITS) -> Text:
