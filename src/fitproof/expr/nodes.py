@@ -59,8 +59,7 @@ class Node:
     def children(self) -> tuple["Node", ...]:
         """The nodes directly below this one, in reading order."""
         children: list[Node] = []
-        for name in self._fields():
-            value = getattr(self, name)
+        for value in self.field_values():
             if isinstance(value, tuple):
                 children += value
             elif isinstance(value, Node):
@@ -112,6 +111,10 @@ class Node:
     def error(self, message: str, kind: type[ModelError] = ModelError) -> ModelError:
         """Return an error that points at this node in the text that it came from."""
         return kind.at(*self.place, message) if self.place else kind(message)
+
+    def field_values(self) -> list[object]:
+        """Return the values of this kind's own fields, in order."""
+        return [getattr(self, name) for name in self._fields()]
 
     def _fields(self) -> tuple[str, ...]:
         """The names of this kind's own fields, in order."""

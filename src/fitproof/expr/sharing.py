@@ -1,6 +1,5 @@
 """Trees in which equal parts are one object, so that whatever goes by a node's id works each part out once."""
 
-from collections.abc import Hashable
 from operator import is_
 from typing import cast
 
@@ -11,7 +10,7 @@ class SharedParts:
     """The one node that stands for each distinct tree that has been given."""
 
     def __init__(self) -> None:
-        self._by_content: dict[Hashable, Node] = {}
+        self._by_content: dict[object, Node] = {}
         self._by_id: dict[int, tuple[Node, Node]] = {}  # holding the given node keeps its id from reuse
 
     def of(self, tree: Kind) -> Kind:
@@ -27,11 +26,10 @@ class SharedParts:
         return cast(Kind, shared)
 
 
-def _attributes(node: Node) -> tuple[Hashable, ...]:
+def _attributes(node: Node) -> tuple[object, ...]:
     """Return what tells two nodes of one kind apart, besides their children: other fields, and where those stand."""
-    attributes: list[Hashable] = []
-    for name in node.__match_args__:
-        value = getattr(node, name)
+    attributes: list[object] = []
+    for value in node.field_values():
         if isinstance(value, tuple):
             attributes.append(len(value))
         else:
