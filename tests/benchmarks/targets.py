@@ -1,6 +1,6 @@
 """Generated C, SQL and workbooks beside their usual rivals: digits, the speed of C, and its size.
 
-python tests/benchmarks/targets.py [digits] [speed] [size]
+python tests/benchmarks/targets.py [digits] [awkward] [speed] [size]
 """
 
 import ctypes
@@ -14,6 +14,7 @@ import xlsxwriter
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "targets"))
 
+from awkward_data import AWKWARD_MODELS, fitted_in_groups, least_digits, random_cases  # noqa: E402
 from target_programs import (  # noqa: E402
     ENGINES,
     EXTREME_SCALES,
@@ -36,6 +37,7 @@ from fitproof.auditing.wording import floored  # noqa: E402
 from fitproof.model import as_model  # noqa: E402
 
 APART = ("large offset", "timestamps", "narrow range", "large residual", NEARLY_DEPENDENT)
+AWKWARD_SEED = 2  # the estimate of errors was worked out on others
 SHEET_ROWS = 100  # so the row of 100,000 points is left out for the workbook and for LINEST
 
 GSL_FIT = r"""
@@ -48,6 +50,7 @@ void gsl_line(size_t n, const double x[], const double y[], double params[])
 """
 
 TIMING = r"""
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -55,17 +58,17 @@ TIMING = r"""
 void gsl_line(size_t n, const double x[], const double y[], double params[]);
 static void ours(size_t n, const double x[], const double y[], double params[]) { fit_fit(n, x, y, params); }
 
-static double nanoseconds(void (*fit)(size_t, const double *, const double *, double *), size_t n, double *x, double *y)
+typedef void fitter(size_t n, const double x[], const double y[], double params[]);
+
+static double nanoseconds(fitter *fit, size_t n, const double x[], const double y[])
 {
-    double params[2], best = 1e300;
-    size_t calls = 2000000 / n;
-    for (int attempt = 0; attempt < 5; attempt++) {
-        clock_t start = clock();
-        for (size_t call = 0; call < calls; call++) fit(n, x, y, params);
-        double each = 1e9 * (double)(clock() - start) / CLOCKS_PER_SEC / (double)(calls * n);
-        if (each < best) best = each;
-    }
-    return best;
+    double params[2];
+    size_t calls = 1 + 50000 / n;
+    struct timespec start, end;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+    for (size_t call = 0; call < calls; call++) fit(n, x, y, params);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
+    return (1e9 * (end.tv_sec - start.tv_sec) + (end.tv_nsec - start.tv_nsec)) / (calls * n);
 }
 
 int main(void)
@@ -74,7 +77,12 @@ int main(void)
     for (size_t i = 0; i < 1000000; i++) { x[i] = rand() / 1e6; y[i] = 3 * x[i] + rand() / 1e8; }
     size_t sizes[] = {10, 30, 100, 10000, 1000000};
     for (int i = 0; i < 5; i++) {
-        double own = nanoseconds(ours, sizes[i], x, y), gsl = nanoseconds(gsl_line, sizes[i], x, y);
+        /* The least of many short runs, in turns, so that other work on the machine counts for neither. */
+        double own = INFINITY, gsl = INFINITY;
+        for (int attempt = 0; attempt < (sizes[i] > 50000 ? 20 : 300); attempt++) {
+            own = fmin(own, nanoseconds(ours, sizes[i], x, y));
+            gsl = fmin(gsl, nanoseconds(gsl_line, sizes[i], x, y));
+        }
         printf(" %.1f against %.1f (%.1fx) |", own, gsl, gsl / own);
     }
     return 0;
@@ -182,6 +190,36 @@ def digits(folder):
     print(f"| C, `float` | {floored(min(digits_of(compiled(*row.data.values()), row.correct) for row in rows))} |")
 
 
+def awkward_answers(folder, method, model):
+    """Return random awkward data sets, and the parameters for each, or None."""
+    if method == "workbook":
+        cases = random_cases(model, "float64", AWKWARD_SEED, 30, most_rows=30)
+        content = xlsx_files(model, "fit", UserData(), 30)["fit.xlsx"]
+        paths = [folder / f"{place}.xlsx" for place in range(len(cases))]
+        for case, path in zip(cases, paths, strict=True):
+            paste(content, zip(*(column.tolist() for column in case.data.values()), strict=True), path)
+        sheets = recalculated(paths)
+        return cases, [None if sheet["a"] == "#N/A" else [sheet[param] for param in model.params] for sheet in sheets]
+    cases = random_cases(model, "float32" if method == "float" else "float64", AWKWARD_SEED, 300)
+    if method == "SQL":
+        with connected("sqlite") as database:
+            return cases, fitted_in_groups(database, model, cases)
+    compiled = CompiledFit(folder, model, method)
+    results = [compiled.fit(*case.data.values()) for case in cases]
+    return cases, [None if status else params for status, params in results]
+
+
+def awkward(folder):
+    table("method", "data sets", "fitted", "fitted with fewer than 4 digits", "fewest digits")
+    for method in ("float", "double", "SQL", "workbook"):
+        count, kept = 0, []
+        for model in AWKWARD_MODELS.values():
+            cases, answers = awkward_answers(folder, method, model)
+            count += len(cases)
+            kept += [least_digits(found, case.exact) for case, found in zip(cases, answers, strict=True) if found]
+        print(f"| {method} | {count} | {len(kept)} | {sum(digits < 4 for digits in kept)} | {floored(min(kept))} |")
+
+
 def speed(folder):
     write_c(folder, as_model("line"))
     (folder / "gsl.c").write_text(GSL_FIT)
@@ -207,7 +245,7 @@ def size(folder):
 
 
 if __name__ == "__main__":
-    parts = {"digits": digits, "speed": speed, "size": size}
+    parts = {"digits": digits, "awkward": awkward, "speed": speed, "size": size}
     with tempfile.TemporaryDirectory() as scratch, np.errstate(all="ignore"):
         for part in sys.argv[1:] or parts:
             parts[part](Path(scratch))

@@ -153,6 +153,6 @@ def test_float_for_a_cortex_m_uses_no_double_and_no_heap(processor, tmp_path):
         program("arm-none-eabi-nm"), "--undefined-only", "--format=just-symbols", "fit.o", cwd=tmp_path
     ).split()
     assert "sinf" in needed
-    assert all(name.endswith("f") or name.startswith(("__aeabi_f", "mem")) for name in needed), needed
+    assert all(name.endswith("f") or name.startswith(("__aeabi_f", "__aeabi_uidiv", "mem")) for name in needed), needed
     assert not [name for name in needed if "2d" in name or "d2" in name]
     assert "double" not in (tmp_path / "fit.h").read_text()

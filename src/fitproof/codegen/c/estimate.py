@@ -14,7 +14,7 @@ from fitproof.model.polynomial import number
 
 _TRIALS = 2
 _ROUNDOFFS = 8  # by which each step may be off: more than a pair's operation or libm's function is
-_MARGIN = 4  # by which a test of rank must pass
+_MARGIN = 4  # by which a test of rank or of digits must pass
 
 
 def safe_digits(plan: StepwisePlan, real: RealType, sample: SampleData, params: Mapping[str, Fraction]) -> int:
@@ -27,6 +27,9 @@ def safe_digits(plan: StepwisePlan, real: RealType, sample: SampleData, params: 
             found = run.values(sample)
             for guard in plan.guards:
                 if run.evaluate(guard.larger, found) <= _MARGIN * run.evaluate(guard.smaller, found):
+                    return 0
+            for test in plan.digits_tests:
+                if run.evaluate(test.limit, found) < _MARGIN * run.evaluate(test.error, found):
                     return 0
         except exact.Unsolvable:
             return 0

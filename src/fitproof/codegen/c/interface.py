@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from fitproof.codegen.c.names import CIdentifiers
 from fitproof.codegen.c.reals import RealType
-from fitproof.codegen.stepwise.record import StepwisePlan
+from fitproof.codegen.stepwise.record import ShiftedColumn, StepwisePlan
 from fitproof.codegen.stepwise.summary import GENERATED, description_of
 from fitproof.expr.nodes import Expression
 
@@ -16,6 +16,7 @@ _STATUSES = {
     "DEPENDENT": "the points do not tell the parameters apart, or only by rounding; or a penalty leaves no minimum",
     "NOT_FINITE": "a value is NaN or infinite, a function is undefined at it, or a sum left the range of the type",
     "BAD_WEIGHT": "a weight is negative, or a sigma is not positive",
+    "IMPRECISE": "rounding may have left a parameter too few digits, as after a point very far from the others",
 }
 
 
@@ -41,10 +42,15 @@ class CInterface:
             self.carries = {total.name: f"carry {total.name}" for total in self.row_pass.sums if not total.rough}
         self.plain_members += self.carries.values()
         self.plain_members += self.model.constants
+        self.sized_columns = [column for column in plan.columns if column.typical]
 
     def spell(self, name: str) -> str:
         """Return the identifier of a name of the plan."""
         return self.identifiers.atom(name)
+
+    def sizes_member(self, column: ShiftedColumn) -> str:
+        """Return the member of the state from which a column's typical size is found."""
+        return self.spell(f"sizes for {column.typical}")
 
     def index(self, param: str) -> str:
         """Return the name of a parameter's place in `params`."""
@@ -116,8 +122,9 @@ class CInterface:
         lines += [f"{name} is spelt {identifier} here" for name, identifier in respelt.items()]
         digits = (
             f"The sums are kept in pairs of {self.real.name}s, so the answer is not correctly rounded. Correct digits, "
-            f"as measured: {self.real.digits}. Other models may keep fewer, and a function such as log is only as "
-            f"good as libm's. {self.name}_test.c measures this model on your device."
+            f"as measured: {self.real.digits}. Other models and data may keep fewer. The status is not OK if a "
+            f"parameter may have fewer than {self.real.kept_digits}, unless its error is negligible in a typical row. "
+            f"A function such as log is only as good as libm's. {self.name}_test.c measures this model on your device."
         )
         return comment([*lines, "", digits, "", GENERATED])
 
@@ -128,15 +135,18 @@ class CInterface:
         statuses[-1] = statuses[-1].replace(", /*", " /*", 1)
         members = [f"    {name}_pair {self.spell(member)};" for member in self.pair_members]
         members += [f"    {real} {self.spell(member)};" for member in self.plain_members]
+        members += [f"    {name}_sizes {self.sizes_member(column)};" for column in self.sized_columns]
         places = ", ".join([*map(self.index, self.model.params), f"{name}_PARAMS"])
         parts = [
             self.opening_comment(),
             f"#ifndef {name}_H_INCLUDED\n#define {name}_H_INCLUDED",
-            "#include <stddef.h>",
+            "#include <stddef.h>\n#include <stdint.h>",
             '#ifdef __cplusplus\nextern "C" {\n#endif',
             f"/* The place of each parameter in params, and their number. */\nenum {{ {places} }};",
             "/* Unless the status is 0, each parameter is NaN. */\nenum {\n" + "\n".join(statuses) + "\n};",
             f"typedef struct {{\n    {real} hi, lo;\n}} {name}_pair;",
+            "/* The exponents of a column's values, which tell how large a typical one is. */\n"
+            f"typedef struct {{\n    uint32_t count, total, largest;\n}} {name}_sizes;",
             "/* All that is kept of the points, however many they are. */\ntypedef struct {\n"
             + "\n".join([*members, "    int status;", f"}} {name}_sums;"]),
             f"/* Start with no points. */\n{self.init};",

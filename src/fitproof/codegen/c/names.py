@@ -18,7 +18,9 @@ _LATER_KEYWORDS = (
 _MACROS = "errno linux unix i386 sun math_errhandling offsetof isfinite isnan stdin stdout stderr size_t I"
 _OWN = "sums params outputs n row lane lanes status pow powf"
 _CALLED = [name for function in FUNCTIONS.values() for name in re.findall(r"(\w+)(?:\{f\})?\(", function.c or "")]
-_LIKE_A_MACRO = re.compile(r"[A-Z]{3,}[0-9]*|(?:M|FP|FLT|DBL|LDBL|HUGE|MATH|DECIMAL|PAIR)_\w*[A-Z0-9lfx]")
+_LIKE_A_MACRO = re.compile(
+    r"[A-Z]{3,}[0-9]*|(?:M|FP|FLT|DBL|LDBL|HUGE|MATH|DECIMAL|PAIR)_\w*[A-Z0-9lfx]|[A-Z][A-Z0-9_]{2,}_(?:MIN|MAX|WIDTH)"
+)
 
 
 class CIdentifiers(Identifiers):
@@ -35,7 +37,7 @@ class CIdentifiers(Identifiers):
     )
 
     def __init__(self, model: Model, name: str) -> None:
-        self._interface = re.compile(rf"{name}_(?:sums|pair|init|add|solve|fit|fitted|predict|outputs|[A-Z]\w*)")
+        self._interface = re.compile(rf"{name}_(?:sums|pair|sizes|init|add|solve|fit|fitted|predict|outputs|[A-Z]\w*)")
         super().__init__(model)
 
     def legal(self, text: str) -> str:

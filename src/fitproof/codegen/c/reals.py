@@ -22,6 +22,7 @@ class RealType:
         arm_bit: The bit of `__ARM_FP` that says that the hardware has it.
         exact_methods: The values of FLT_EVAL_METHOD under which it is evaluated in no wider type.
         carries: Whether each sum keeps what its pair had no room for. A pair of floats needs that for many rows.
+        kept_digits: The fewest that a fit with the status OK has.
         promised_digits: The most that a test program asks for.
         digits: What a file states of the digits that it keeps. tests/targets holds each statement to account.
     """
@@ -33,6 +34,7 @@ class RealType:
     arm_bit: int
     exact_methods: tuple[int, ...]
     carries: bool
+    kept_digits: int
     promised_digits: int
     digits: str
 
@@ -52,7 +54,14 @@ class RealType:
         roundoff = Fraction(1, 2**self.bits)
         smallest = Fraction(2) ** int(np.finfo(self.dtype).minexp) / roundoff  # where a pair's low part underflows
         return Numerics(
-            input_roundoff=roundoff, roundoff=4 * roundoff**2, smallest=smallest, refines=False, shift_word="first"
+            input_roundoff=roundoff,
+            roundoff=4 * roundoff**2,
+            smallest=smallest,
+            refines=False,
+            sums_drift=not self.carries,
+            kept_digits=self.kept_digits,
+            negligible_digits=int(np.finfo(self.dtype).precision),
+            shift_word="first",
         )
 
     def rounded(self, value: Fraction) -> float:
@@ -74,6 +83,7 @@ REAL_TYPES = {
         arm_bit=8,
         exact_methods=(0, 1, 16),
         carries=False,
+        kept_digits=8,
         promised_digits=13,
         digits="at least 13 on every row of `fitproof audit` for the line, weighted line, quadratic, cubic and plane",
     ),
@@ -85,6 +95,7 @@ REAL_TYPES = {
         arm_bit=4,
         exact_methods=(0, 16),
         carries=True,
+        kept_digits=4,
         promised_digits=6,
         digits="at least 6 for the line on 12-bit readings, with up to a million rows",
     ),
@@ -195,8 +206,9 @@ PAIR_INLINE pair mul(pair a, pair b)
 PAIR_INLINE pair over(pair a, pair b)
 {
     const $real quotient = a.hi / b.hi;
-    const pair rest = sub(a, mul(b, single(quotient)));
-    return ordered_sum(quotient, rest.hi / b.hi);
+    const pair product = exact_product(b.hi, quotient);
+    const $real rest = ((a.hi - product.hi) - product.lo) + (a.lo - quotient * b.lo);
+    return pair_of(quotient, rest / b.hi);
 }
 
 PAIR_INLINE $real rounded(pair a)
@@ -217,9 +229,37 @@ PAIR_INLINE void accumulate(pair *total, $real *carry, pair value)
 }
 """)
 
+# The mean of the exponents gives a geometric mean to within a factor of 2, with no call to libm.
+_TYPICAL_SIZES = Template("""
+/* Note the exponent of a value that is not 0. The first million are enough, and cannot overflow the total. */
+PAIR_INLINE void note_size(${name}_sizes *sizes, $real value)
+{
+    uint${width}_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    if (value != 0 && sizes->count < 1000000) {
+        /* The largest so far is kept out of the total. */
+        const uint32_t exponent = (uint32_t)(bits << 1 >> $bits);
+        sizes->total += exponent < sizes->largest ? exponent : sizes->largest;
+        sizes->largest = exponent < sizes->largest ? sizes->largest : exponent;
+        sizes->count++;
+    }
+}
+
+/* Return about the geometric mean of the values noted but the largest, which a few far ones hardly change. */
+PAIR_INLINE $real typical_size(${name}_sizes sizes)
+{
+    const uint${width}_t exponent = sizes.count > 1 ? sizes.total / (sizes.count - 1) : sizes.largest;
+    const uint${width}_t bits = exponent << ($bits - 1);
+    $real size;
+    memcpy(&size, &bits, sizeof size);
+    return size + ${prefix}_MIN;
+}
+""")
+
 HAS_VECTORS = "(defined(__SSE2__) || defined(__aarch64__))"
 PAIR_NAMES = (
-    "pair pair_of single exact_sum ordered_sum exact_product halves neg add sub mul over rounded accumulate fma fmaf"
+    "pair pair_of single exact_sum ordered_sum exact_product halves neg add sub mul over rounded accumulate fma fmaf "
+    "note_size typical_size memcpy uint32_t uint64_t"
 )
 
 
@@ -241,4 +281,4 @@ def pair_arithmetic(name: str, real: RealType) -> str:
     text = f"{_CONDITIONS.substitute(places)}\n{_OPERATIONS.substitute(places)}"
     if real.carries:
         text += _CARRYING.substitute(places)
-    return text
+    return text + _TYPICAL_SIZES.substitute(places)

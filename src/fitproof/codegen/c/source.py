@@ -1,17 +1,16 @@
 """The source file: a plan's steps as C functions."""
 
-import textwrap
 from collections.abc import Iterable, Sequence
 
-from fitproof.codegen.c.interface import WIDTH, CInterface
+from fitproof.codegen.c.interface import CInterface
+from fitproof.codegen.c.lanes import LanesSource
 from fitproof.codegen.c.printers import PairPrinter, PlainPrinter
-from fitproof.codegen.c.reals import HAS_VECTORS, pair_arithmetic
+from fitproof.codegen.c.reals import pair_arithmetic
+from fitproof.codegen.c.statements import block, function
 from fitproof.codegen.stepwise.record import Assignment, Guard, NoFit, PlannedSum
 from fitproof.codegen.stepwise.trees import product_of
-from fitproof.expr.nodes import Expression
+from fitproof.expr.nodes import Expression, Name
 
-_LANES = 4
-_FEWEST_ROWS_FOR_LANES = 9  # the first row, and then enough to repay merging the lanes
 _STATUS_OF = {NoFit.DEPENDENT: "DEPENDENT", NoFit.UNDERFLOW: "NOT_FINITE"}
 
 
@@ -29,24 +28,25 @@ class CSource:
         self.members = [*interface.pair_members, *interface.plain_members]
         self.singles = {*self.model.variables, *interface.plain_members}
         self.singles |= {step.name for part in self.row_pass.paragraphs if part.rough for step in part.steps}
+        self.singles |= {str(column.typical) for column in interface.sized_columns}
         self.plain = PlainPrinter(interface.real, self.spell, lambda name: name not in self.singles)
         self.pairs = PairPrinter(self.plain)
-        self.has_lanes = not self.plan.weight and not interface.carries
+        self.lanes = None if self.plan.weight or interface.carries else LanesSource(interface, self.pairs)
 
     def text(self) -> str:
         """Return the whole file."""
         interface = self.interface
         parts = [
             interface.opening_comment(),
-            f'#include "{self.name}.h"\n\n#include <float.h>\n#include <math.h>',
+            f'#include "{self.name}.h"\n\n#include <float.h>\n#include <math.h>\n#include <string.h>',
             pair_arithmetic(self.name, interface.real).rstrip(),
             function(interface.init, self._init()),
             function(interface.add, self._add()),
             function(f"static int {self.name}_NO_FIT(int status, {self.real} params[])", self._no_fit()),
             function(interface.solve, self._solve()),
         ]
-        if self.has_lanes:
-            parts.append(self._add_in_lanes())
+        if self.lanes:
+            parts.append(self.lanes.text())
         parts.append(function(interface.fit, self._fit()))
         if prediction := self.plan.prediction:
             body = self._curve(prediction.value, prediction.not_negative)
@@ -61,6 +61,8 @@ class CSource:
         lines = [f"sums->{self.spell(member)} = single(0);" for member in self.interface.pair_members]
         for member in self.interface.plain_members:
             lines.append(f"sums->{self.spell(member)} = {self.spell(member) if member in self.model.constants else 0};")
+        for member in map(self.interface.sizes_member, self.interface.sized_columns):
+            lines += [f"sums->{member}.{field} = 0;" for field in ("count", "total", "largest")]
         lines.append(f"sums->status = {self.name}_OK;")
         if self.model.constants:
             lines += self._fault_if(self._not_finite(self.model.constants), "NOT_FINITE")
@@ -91,53 +93,11 @@ class CSource:
             lines += block("if (sums->n.hi == 0)", firsts)
         lines += self._loaded(shifts, [step.value for step in self.row_pass.row_steps])
         lines += self._declared(self.row_pass.row_steps)
+        for column in self.interface.sized_columns:
+            value = self.plain.text(Name(column.name))
+            lines.append(f"note_size(&sums->{self.interface.sizes_member(column)}, {value});")
         lines.append("sums->n = add(sums->n, single(1));")
         return lines + [self._addition(total) for total in self.row_pass.sums]
-
-    def _add_in_lanes(self) -> str:
-        """Return a loop that keeps several sets of sums side by side, which a compiler turns into vector code."""
-        sums = self.row_pass.sums
-        steps = [*self.plan.evaluated, *self.row_pass.row_steps]
-        cells = {name: f"{self.spell(name)}[row + (size_t)lane]" for name in self.model.variables}
-        pairs = PairPrinter(
-            PlainPrinter(self.interface.real, lambda name: cells.get(name) or self.spell(name), self.plain.is_pair)
-        )
-        fields, adding, merging = [], [], []
-        for total in sums:
-            name = self.spell(total.name)
-            summand = product_of(*total.factors)
-            if total.rough:
-                fields.append(f"{self.real} {name}[{_LANES}];")
-                adding.append(f"lanes.{name}[lane] += {pairs.plain.text(summand)};")
-                merging.append(f"sums->{name} += lanes.{name}[lane];")
-            else:
-                kept = f"pair_of(lanes.{name}.hi[lane], lanes.{name}.lo[lane])"
-                fields.append(f"struct {{ {self.real} hi[{_LANES}], lo[{_LANES}]; }} {name};")
-                adding.append(f"const pair {name} = add({kept}, {pairs.text(summand)});")
-                adding += [f"lanes.{name}.{part}[lane] = {name}.{part};" for part in ("hi", "lo")]
-                merging.append(f"sums->{name} = add(sums->{name}, {kept});")
-        each_lane = f"for (int lane = 0; lane < {_LANES}; lane++)"
-        row = [f"const pair {self.spell(step.name)} = {pairs.text(step.value)};" for step in steps]
-        hidden = [name for name in self.model.variables if name not in {column.name for column in self.plan.columns}]
-        if hidden:  # a function may turn an infinite value into a finite one
-            condition = " || ".join(f"!isfinite({cells[name]})" for name in hidden)
-            row += block(f"if ({condition})", [f"sums->status = {self.name}_NOT_FINITE;"])
-        zeros = ", ".join("{0}" if total.rough else "{{0}, {0}}" for total in sums)
-        lines = self._loaded(self.members, [step.value for step in steps])
-        lines += ["struct {", *indented(fields), f"}} lanes = {{{zeros}}};", "size_t row = 1;"]
-        lines += block(f"for (; n - row >= {_LANES}; row += {_LANES})", block(each_lane, row + adding))
-        lines += block(each_lane, merging)
-        lines += [f"sums->n = single(({self.real})row);", "return row;"]
-        arguments = ", ".join([f"{self.name}_sums *sums", "size_t n", *self.interface.arrays])
-        return "\n".join(
-            [
-                f"#if {HAS_VECTORS} && !defined(__OPTIMIZE_SIZE__)",
-                f"#define {self.name}_HAS_LANES",
-                f"/* Add the rows after the first, {_LANES} at a time, in vectors. Return the next row. */",
-                function(f"static size_t {self.name}_ADD_IN_LANES({arguments})", lines),
-                "#endif",
-            ]
-        )
 
     def _no_fit(self) -> list[str]:
         loop = f"for (int row = 0; row < {self.name}_PARAMS; row++)"
@@ -154,28 +114,46 @@ class CSource:
         lines += self._loaded([member for member in self.members if member not in totals], trees)
         lines += self._return_if(self._not_finite(totals), f"{self.name}_NOT_FINITE")
         for paragraph in self.row_pass.paragraphs:
-            lines += ["", f"/* {paragraph.heading} */", *self._declared(paragraph.steps)]
+            if not paragraph.for_allowances:
+                lines += ["", f"/* {paragraph.heading} */", *self._declared(paragraph.steps)]
         lines.append("")
         for obstacle in (NoFit.UNDERFLOW, NoFit.DEPENDENT):
             if failures := [self._fails(guard) for guard in plan.guards if guard.obstacle is obstacle]:
                 lines += self._return_if(" || ".join(failures), f"{self.name}_{_STATUS_OF[obstacle]}")
         lines += self._return_if(self._not_finite(self.model.params), f"{self.name}_NOT_FINITE")
+        lines += self._digits_tests()
         lines += [f"params[{self.interface.index(name)}] = rounded({self.spell(name)});" for name in self.model.params]
         return [*lines, f"return {self.name}_OK;"]
+
+    def _digits_tests(self) -> list[str]:
+        """Test the errors against their tolerances, and work out the allowances only if that fails."""
+        text, tests = self.plain.text, self.plan.digits_tests
+        body = []
+        for paragraph in self.row_pass.paragraphs:
+            if paragraph.for_allowances:
+                body.append(f"/* {paragraph.heading} */")
+                for column in self.interface.sized_columns:
+                    sizes = f"sums->{self.interface.sizes_member(column)}"
+                    body.append(f"const {self.real} {self.spell(str(column.typical))} = typical_size({sizes});")
+                body += self._declared(paragraph.steps)
+        beyond_limit = " || ".join(f"!({text(test.error)} <= {text(test.limit)})" for test in tests)
+        body += self._return_if(beyond_limit, f"{self.name}_IMPRECISE")
+        beyond_tolerance = " || ".join(f"!({text(test.error)} <= {text(test.tolerance)})" for test in tests)
+        return block(f"if ({beyond_tolerance})", body)
 
     def _fit(self) -> list[str]:
         variables = [self.spell(name) for name in self.model.variables]
         add = f"{self.name}_add(&sums, {', '.join(f'{name}[row]' for name in variables)});"
-        lines = [f"{self.name}_sums sums;", "size_t row = 0;"]
-        lines.append(f"{self.name}_init({', '.join(['&sums', *map(self.spell, self.model.constants)])});")
-        if self.has_lanes:
-            in_lanes = f"row = {self.name}_ADD_IN_LANES(&sums, n, {', '.join(variables)});"
-            lines += [
-                f"#ifdef {self.name}_HAS_LANES",
-                *block(f"if (n >= {_FEWEST_ROWS_FOR_LANES})", [add, in_lanes]),
-                "#endif",
-            ]
-        return [*lines, *block("for (; row < n; row++)", [add]), f"return {self.name}_solve(&sums, params);"]
+        lines = [
+            *(self.lanes.call() if self.lanes else []),
+            f"{self.name}_sums sums;",
+            f"{self.name}_init({', '.join(['&sums', *map(self.spell, self.model.constants)])});",
+        ]
+        return [
+            *lines,
+            *block("for (size_t row = 0; row < n; row++)", [add]),
+            f"return {self.name}_solve(&sums, params);",
+        ]
 
     def _curve(self, tree: Expression, not_negative: Sequence[Expression] = ()) -> list[str]:
         printer = self._printer_of_params()
@@ -240,23 +218,3 @@ class CSource:
 
     def _return_if(self, condition: str, status: str) -> list[str]:
         return block(f"if ({condition})", [f"return {self.name}_NO_FIT({status}, params);"])
-
-
-def indented(lines: Iterable[str]) -> list[str]:
-    """Indent all but empty lines and the preprocessor's."""
-    return [f"    {line}" if line and not line.startswith("#") else line for line in lines]
-
-
-def block(head: str, body: Iterable[str]) -> list[str]:
-    """Return a statement with a body in braces."""
-    return [f"{head} {{", *indented(body), "}"]
-
-
-def function(signature: str, body: Iterable[str]) -> str:
-    """Return a function's definition, with its long lines broken at spaces."""
-    lines = []
-    for line in [signature, "{", *indented(body), "}"]:
-        margin = " " * (len(line) - len(line.lstrip()) + 4)
-        pieces = textwrap.wrap(line, WIDTH, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False)
-        lines += pieces or [""]
-    return "\n".join(lines)

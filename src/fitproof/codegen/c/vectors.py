@@ -6,7 +6,7 @@ from fractions import Fraction
 from string import Template
 
 from fitproof.codegen.c.interface import CInterface, comment
-from fitproof.codegen.c.source import block, function, indented
+from fitproof.codegen.c.statements import block, function, indented
 from fitproof.codegen.stepwise.check import SampleData
 from fitproof.codegen.stepwise.summary import GENERATED
 

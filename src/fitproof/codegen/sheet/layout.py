@@ -8,15 +8,26 @@ from typing import NamedTuple
 from xlsxwriter.utility import xl_col_to_name
 
 from fitproof.codegen.sheet.printer import SheetPrinter
-from fitproof.codegen.stepwise.record import Guard, Numerics, PlannedSum, StepwisePlan
-from fitproof.codegen.stepwise.trees import product_of
+from fitproof.codegen.stepwise.record import (
+    Assignment,
+    DigitsTest,
+    Guard,
+    Numerics,
+    PlannedSum,
+    ShiftedColumn,
+    StepwisePlan,
+)
+from fitproof.codegen.stepwise.trees import absolute, product_of
 from fitproof.expr.nodes import Name
 
 SHEET_NUMERICS = Numerics(
     input_roundoff=Fraction(1, 2**53),
     roundoff=Fraction(1, 2**53),
     smallest=Fraction(1, 10**290),
-    refines=False,
+    refines=True,
+    sums_drift=True,
+    kept_digits=4,
+    negligible_digits=8,
     shift_word="mean",
 )
 ROW = "\0"  # stands for the number of the row in a formula of the sheet `rows`
@@ -50,6 +61,14 @@ class RowsColumn(NamedTuple):
     formula: str
 
 
+def _size_of(column: ShiftedColumn) -> str:
+    return f"size of {column.name}"
+
+
+def _verdict(condition: str) -> str:
+    return f'IF(IFERROR({condition},FALSE),"passed","failed")'
+
+
 class SheetLayout:
     """Places each name of a plan in a cell."""
 
@@ -58,13 +77,16 @@ class SheetLayout:
         self.model = model = plan.model
         self.constants = constants
         self.most_rows = most_rows
-        (self.row_pass,) = plan.passes
+        self.row_steps = [*plan.evaluated, *(step for row_pass in plan.passes for step in row_pass.row_steps)]
+        self.sized_columns = [column for column in plan.columns if column.typical]
+        self.row_steps += [Assignment(_size_of(column), absolute(Name(column.name))) for column in self.sized_columns]
         self.weights = [plan.weight] if plan.weight and plan.weight.name not in model.variables else []
-        steps = [*self.weights, *plan.evaluated, *self.row_pass.row_steps]
+        steps = [*self.weights, *self.row_steps]
         row_names = [*model.variables, *(step.name for step in steps)]
         self._letters = {name: xl_col_to_name(place) for place, name in enumerate(row_names, 2)}
         self._lines: dict[str, int] = {}
         self.in_fit = SheetPrinter(lambda name: f"B{self._lines.get(name, 1)}")
+        self.in_steps = SheetPrinter(lambda name: self.in_fit.spell(self._untested(name)))
         self.in_rows = SheetPrinter(self._cell_for_rows)
         self._fit_lines()  # the first time places the lines, to which the formulas of the second then refer
         self.fit_lines = self._fit_lines()
@@ -72,6 +94,10 @@ class SheetLayout:
     def result_cell(self, name: str) -> str:
         """Return the cell of a parameter or constant, as another sheet refers to it."""
         return f"fit!$B${self._lines[name]}"
+
+    def _untested(self, name: str) -> str:
+        """Return the line of a step. A parameter has one before the tests, since its result depends on them."""
+        return f"{name}, untested" if name in self.model.params else name
 
     def column_range(self, name: str) -> str:
         """Return the cells of a row's value, in all rows."""
@@ -107,7 +133,7 @@ class SheetLayout:
             needed = [self._cell_for_rows(name) for name in step.value.names if name in model.variables]
             is_known = f"COUNT({','.join(needed)})={len(needed)}" if needed else f"A{ROW}>0"
             columns.append(RowsColumn(step.name, f'IF({is_known},{self.in_rows.text(step.value)},"")'))
-        for step in [*plan.evaluated, *self.row_pass.row_steps]:
+        for step in self.row_steps:
             columns.append(RowsColumn(f"{step.name} = {step.value}", self.if_used(self.in_rows.text(step.value))))
         return columns
 
@@ -122,12 +148,19 @@ class SheetLayout:
             lines.append(FitLine(kind, label or name, value, about))
             self._lines[name] = len(lines)
 
+        def typical_size(column: ShiftedColumn) -> None:
+            last = f"mean size of {column.name}"
+            line(LineKind.STEP, last, self._mean_size(column, None), f"about the mean of |{column.name}|, without 0")
+            for name in (f"trimmed size of {column.name}", str(column.typical)):
+                value = self._mean_size(column, f"2*{self.in_fit.spell(last)}")
+                line(LineKind.STEP, name, value, "the same, without the values above twice the last line")
+                last = name
+
         lines.append(FitLine(LineKind.HEADING, f"Least-squares fit of {model.left} = {model.right}"))
-        last_steps = {step.name: step.value for step in self.row_pass.steps if step.name in model.params}
         has_fit = f'{self.in_fit.spell(_STATUS)}="{_OK}"'
         for param in model.params:
-            value = last_steps[param]
-            line(LineKind.RESULT, param, f"IF({has_fit},{self.in_fit.text(value)},NA())", f"= {value}")
+            result = f"IF({has_fit},{self.in_steps.spell(param)},NA())"
+            line(LineKind.RESULT, param, result, "worked out below, and shown if the tests pass")
         for name, step in plan.outputs.items():
             line(LineKind.RESULT, step.name, self.in_fit.text(step.value), f"= {step.value}", label=name)
         line(LineKind.STEP, plan.count, f'COUNTIF({self._range("B")},"used")', "rows used")
@@ -140,18 +173,33 @@ class SheetLayout:
             heading("The means, about which the sums are taken.")
             for column in shifted:
                 line(LineKind.STEP, str(column.shift), self._mean(column.name), f"the mean of {column.name}")
-        heading("The sums, over the sheet rows.")
-        for total in self.row_pass.sums:
-            line(LineKind.STEP, total.name, self._sum(total), f"Σ {product_of(*total.factors)}")
-        for paragraph in self.row_pass.paragraphs:
-            if steps := [step for step in paragraph.steps if step.name not in last_steps]:
+        for row_pass in plan.passes:
+            heading("The sums, over the sheet rows.")
+            for total in row_pass.sums:
+                line(LineKind.STEP, total.name, self._sum(total), f"Σ {product_of(*total.factors)}")
+            for paragraph in row_pass.paragraphs:
                 heading(paragraph.heading)
-                for step in steps:
-                    line(LineKind.STEP, step.name, self.in_fit.text(step.value), f"= {step.value}")
+                if paragraph.for_allowances:
+                    for column in self.sized_columns:
+                        typical_size(column)
+                for step in paragraph.steps:
+                    line(LineKind.STEP, self._untested(step.name), self.in_steps.text(step.value), f"= {step.value}")
         heading("The tests of rank and range, which must all pass.")
         for place, guard in enumerate(plan.guards, 1):
             line(LineKind.STEP, f"test {place}", self._test(guard), f"{guard.larger} > {guard.smaller}")
+        heading("The tests of digits, which must pass too.")
+        for place, test in enumerate(plan.digits_tests, 1):
+            line(LineKind.STEP, f"digits {place}", self._digits_test(test), f"{test.error} ≤ {test.limit}")
         return lines
+
+    def _mean_size(self, column: ShiftedColumn, limit: str | None) -> str:
+        """Return the mean of the sizes above 0, up to any limit.
+
+        It counts one value too many, so that of two values the far one is above twice the mean.
+        """
+        sizes = self.column_range(_size_of(column))
+        kept = f"ISNUMBER({sizes})*({sizes}>0)" + (f"*({sizes}<={limit})" if limit else "")
+        return f"MAX(SUMPRODUCT({sizes},{kept})/(SUMPRODUCT({kept})+1),1E-300)"
 
     def _mean(self, name: str) -> str:
         values = self.column_range(name)
@@ -173,7 +221,10 @@ class SheetLayout:
     def _test(self, guard: Guard) -> str:
         passes = [f"{self.in_fit.text(guard.larger)}>{self.in_fit.text(guard.smaller)}"]
         passes += [f"{self.in_fit.text(waiver)}=0" for waiver in guard.waived_by]
-        return f'IF(IFERROR(OR({",".join(passes)}),FALSE),"passed","failed")'
+        return _verdict(f"OR({','.join(passes)})")
+
+    def _digits_test(self, test: DigitsTest) -> str:
+        return _verdict(f"{self.in_steps.text(test.error)}<={self.in_steps.text(test.limit)}")
 
     def _status(self) -> str:
         """Return a formula that says why there is no fit, or else `ok`."""
@@ -188,13 +239,15 @@ class SheetLayout:
             causes.append((f"COUNT({constants})<{len(self.model.constants)}", '"A constant is not a number."'))
         causes.append((f'COUNTIF({states},"fault")>0', bad_row))
         causes.append((f"{spell(plan.count)}<{plan.fewest_rows}", '"Too few rows: paste some into the sheet data."'))
-        if sums := [spell(total.name) for total in self.row_pass.sums]:
+        if sums := [spell(total.name) for total in plan.passes[0].sums]:
             causes.append(
                 (f"ISERROR(SUM({sums[0]}:{sums[-1]}))", '"A value is undefined or too large: see the sheet rows."')
             )
         if plan.guards:
             tests = f"{spell('test 1')}:{spell(f'test {len(plan.guards)}')}"
             causes.append((f'COUNTIF({tests},"failed")>0', '"The rows do not determine the parameters."'))
+        tests = f"{spell('digits 1')}:{spell(f'digits {len(plan.digits_tests)}')}"
+        causes.append((f'COUNTIF({tests},"failed")>0', '"Rounding leaves too few digits: is a row far from the rest?"'))
         text = f'"{_OK}"'
         for condition, cause in reversed(causes):
             text = f"IF({condition},{cause},{text})"

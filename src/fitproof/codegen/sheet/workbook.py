@@ -9,7 +9,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
-from fitproof.codegen.sheet.layout import ROW, LineKind, RowsColumn, SheetLayout
+from fitproof.codegen.sheet.layout import ROW, SHEET_NUMERICS, LineKind, RowsColumn, SheetLayout
 from fitproof.codegen.sheet.printer import SheetPrinter, formula
 from fitproof.codegen.stepwise.record import PlannedPrediction, StepwisePlan
 from fitproof.codegen.stepwise.summary import description_of
@@ -20,6 +20,7 @@ DIGITS = (
     "The answer is not correctly rounded. Correct digits, as measured in LibreOffice for the line, weighted line,",
     "quadratic, cubic and plane: at least 11 on ordinary data, with large offsets and with timestamps.",
     "Nearly dependent terms, a scatter that dwarfs the curve, and other models may keep fewer.",
+    f"There is no fit if a parameter may have fewer than {SHEET_NUMERICS.kept_digits}, unless its error is negligible.",
 )
 _CURVE_POINTS = 101
 _NOT_CALCULATED = ""  # as a cell's stored result, this makes every program calculate it on opening

@@ -7,24 +7,33 @@ from fitproof.codegen.sql.printer import quoted
 from fitproof.codegen.sql.rows import RowReader
 from fitproof.codegen.sql.source import SqlSource, check_names
 from fitproof.codegen.sql.subqueries import SubqueryWriter, comment, select
-from fitproof.codegen.stepwise.record import Assignment, Inexpressible, Numerics, RowPass, StepwisePlan
+from fitproof.codegen.stepwise.record import Assignment, Inexpressible, Numerics, ShiftedColumn, StepwisePlan
 from fitproof.codegen.stepwise.shifts import moved_value
 from fitproof.codegen.stepwise.summary import GENERATED, description_of
 from fitproof.codegen.stepwise.trees import product_of
 from fitproof.expr.nodes import Name
 
 SQL_NUMERICS = Numerics(
-    input_roundoff=Fraction(1, 2**53), roundoff=Fraction(1, 2**53), smallest=None, refines=True, shift_word="mean"
+    input_roundoff=Fraction(1, 2**53),
+    roundoff=Fraction(1, 2**53),
+    smallest=None,
+    refines=True,
+    sums_drift=True,
+    kept_digits=4,
+    negligible_digits=8,
+    shift_word="mean",
 )
 MOST_SQL_PARAMS = 20  # the steps for more would pass PostgreSQL's limit of 1,664 columns
 DIGITS = (
     "The answer is not correctly rounded. Correct digits, as measured for the line, weighted line, quadratic, cubic "
     "and plane: at least 12 on ordinary data, and on each row of `fitproof audit` no fewer than 2 below NumPy's "
     "polyfit, except that nearly dependent terms keep fewer, or give NULL."
-    " Other models may keep fewer."
+    " Other models and data may keep fewer. A fit is NULL if a parameter may have fewer than "
+    f"{SQL_NUMERICS.kept_digits}, unless its error is negligible in a typical row."
 )
 
 _SMALLEST_TOTAL_WEIGHT = "1e-70"  # against which a weight that was taken for 0 is truly negligible
+_LEAST_TYPICAL = "1e-20"  # as a share of the scale, which keeps their ratio in range
 _DECADES_OF_A_FLOAT = 280
 _DECADES_OF_A_PRODUCT = 200  # by which it may lie below 1, since PostgreSQL raises an error on underflow
 
@@ -47,15 +56,16 @@ class _Query:
         self.writer = SubqueryWriter(plan, source)
         self.reader = RowReader(plan, source, self.writer)
         self.total_weight = quoted(self.writer.identifiers.fresh("total_weight"))
+        self.sized_columns = [column for column in plan.columns if column.typical]
 
     def text(self) -> str:
         """Return the comment and the statement."""
         points = self.reader.points()
         known = self._centres(points)
         row_steps: list[Assignment] = []
-        for row_pass in self.plan.passes:
+        for number, row_pass in enumerate(self.plan.passes, 1):
             row_steps += row_pass.row_steps
-            known = self._pass(row_pass, row_steps, points, known)
+            known = self._pass(number, row_steps, points, known)
         head = [*description_of(self.model), "", DIGITS, "", GENERATED]
         result = self._result(known)
         subqueries = ",\n\n".join(self.writer.subqueries)
@@ -69,15 +79,15 @@ class _Query:
             name = self.writer.spell(column.name)
             sizes = [f"max(abs({name}))"]
             if column.shift:
-                mean = f"sum({name})/count({name})"
-                if self.writer.weight:
-                    mean = f"sum({self.writer.weight}*{name})/NULLIF(sum({self.writer.weight}), 0)"
-                items.append(f"{mean} AS {self.writer.spell(column.shift)}")
+                items.append(f"{self._shift(column)} AS {self.writer.spell(column.shift)}")
                 sizes.insert(0, f"max({name}) - min({name})")
             # The first size that is not 0. Beyond the limits a parameter could leave the range of floats.
             decades = _DECADES_OF_A_FLOAT // (self._degree_of_terms() + 1)
             choices = [f"WHEN {size} > 0 THEN {_within(size, decades)}" for size in sizes]
             items.append(f"CASE {' '.join(choices)} ELSE 1e0 END AS {self.writer.spell(str(column.scale))}")
+        for column in self.sized_columns:
+            size = f"NULLIF(abs({self.writer.spell(column.name)}), 0)"
+            items.append(f"sum({size})/(count({size}) + 1) AS {self._typical(column, 0)}")
         if self.writer.weight:
             items.append(f"sum({self.writer.weight}) AS {self.total_weight}")
         about = "The first pass finds the centre and the scale of each column."
@@ -88,8 +98,21 @@ class _Query:
             return self.writer.subquery("centres", ["*"], f"FROM {centres}{self.reader.with_constants}", kept=True)
         return centres
 
-    def _pass(self, row_pass: RowPass, row_steps: Sequence[Assignment], points: str, known: str) -> str:
+    def _shift(self, column: ShiftedColumn) -> str:
+        """Return a column's mean, which is exact for a constant. One whose powers would leave the range is not used."""
+        name, weight = self.writer.spell(column.name), self.writer.weight
+        mean = f"sum({weight}*{name})/NULLIF(sum({weight}), 0)" if weight else f"sum({name})/count({name})"
+        choices = []
+        degree = self._degree_of_terms()
+        if degree > 1 and column != self.plan.columns[-1]:
+            decades = _DECADES_OF_A_FLOAT // degree
+            choices += [f"WHEN abs({mean}) < 1e-{decades} THEN 0e0", f"WHEN abs({mean}) > 1e{decades} THEN NULL"]
+        choices.append(f"WHEN min({name}) = max({name}) THEN min({name})")
+        return f"CASE {' '.join(choices)} ELSE {mean} END"
+
+    def _pass(self, number: int, row_steps: Sequence[Assignment], points: str, known: str) -> str:
         """Add the subqueries of one pass, and return the one that has all that is then known of each group."""
+        row_pass = self.plan.passes[number - 1]
         rows = f"{points} {self.writer.joined('JOIN', known)} WHERE is_used AND is_valid"
         moved = {column.moved for column in self.plan.columns}
         with_remainder = {
@@ -110,6 +133,7 @@ class _Query:
             f"sum({self.writer.printer.text(product_of(*total.factors))}) AS {self.writer.spell(total.name)}"
             for total in row_pass.sums
         ]
+        totals += [self._trimmed_mean(column, number) for column in self.sized_columns]
         sums = self.writer.subquery(
             "sums", [*self.writer.group, *totals], self.writer.grouped(f"FROM {rows}"), kept=True
         )
@@ -121,6 +145,23 @@ class _Query:
                     "step", ["*", *self.writer.assigned(layer)], f"FROM {known}", about, kept=True
                 )
         return known
+
+    def _typical(self, column: ShiftedColumn, passes_done: int) -> str:
+        """Return the name of a column's typical size, as it is known after some passes."""
+        is_final = passes_done == len(self.plan.passes)
+        return self.writer.spell(str(column.typical) if is_final else f"{column.typical} {passes_done}")
+
+    def _trimmed_mean(self, column: ShiftedColumn, number: int) -> str:
+        """Take the mean size again, without the values above twice the last mean, which are at most half.
+
+        Each mean counts one value too many, so that of two values the far one is left out.
+        """
+        name = self.writer.spell(column.name)
+        is_kept = f"abs({name}) <= 2*{self._typical(column, number - 1)} AND {name} <> 0"
+        mean = f"sum(abs({name})) FILTER (WHERE {is_kept})/(count(*) FILTER (WHERE {is_kept}) + 1)"
+        if number == len(self.plan.passes):
+            mean = f"COALESCE({mean}, 0) + {_LEAST_TYPICAL}*max({self.writer.spell(str(column.scale))})"
+        return f"{mean} AS {self._typical(column, number)}"
 
     def _degree_of_terms(self) -> int:
         """Return the most shifted columns that a term is the product of."""
@@ -140,8 +181,12 @@ class _Query:
             f"{self.writer.printer.text(guard.larger)} > {self.writer.printer.text(guard.smaller)}"
             for guard in plan.guards
         ]
+        conditions += [
+            f"{self.writer.printer.text(test.error)} <= {self.writer.printer.text(test.limit)}"
+            for test in plan.digits_tests
+        ]
         conditions += [f"abs({self.writer.spell(param)}) < 1e308" for param in self.model.params]
-        about = "There is a fit only if each term stands clear of the others by more than rounding."
+        about = "There is a fit only if each term stands clear of the others, and rounding has left enough digits."
         known = self.writer.subquery(
             "tested", ["*", f"({' AND '.join(conditions)}) AS has_fit"], f"FROM {known}", about
         )

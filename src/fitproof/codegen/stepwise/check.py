@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import prod
+from statistics import median
 from typing import NamedTuple
 
 from fitproof.checking import exact
@@ -69,6 +70,10 @@ class FractionRun:
                 known[column.shift] = rows[0][column.name]
             if column.scale:  # any scale must do, so each column gets another
                 known[column.scale] = Fraction(2 * place + 5, 4)
+            if column.typical:
+                known[column.typical] = median(
+                    [abs(row[column.name]) for row in rows if row[column.name]] or [Fraction(1)]
+                )
         for row_pass in plan.passes:
             for row in rows:
                 row |= known

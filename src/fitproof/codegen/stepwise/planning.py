@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from fitproof.codegen.plan import Plan
+from fitproof.codegen.stepwise.accuracy import AccuracyWriter, LinearSolve, TermSizes
 from fitproof.codegen.stepwise.constraints import without_constraints
 from fitproof.codegen.stepwise.elimination import TreeMatrix, TreeVector, WrittenElimination
 from fitproof.codegen.stepwise.prediction import prediction_of
@@ -18,8 +19,18 @@ from fitproof.codegen.stepwise.record import (
 )
 from fitproof.codegen.stepwise.shifts import moved_value, scale_of, shifted_penalty, unscaling, unshifting, value_of
 from fitproof.codegen.stepwise.terms import Powers, ProductTerm, TargetProduct, as_products, rounding_scales
-from fitproof.codegen.stepwise.trees import StepNames, StepWriter, inverse_of, less, literal, product_of, sum_of
-from fitproof.expr.calculus import applied
+from fitproof.codegen.stepwise.trees import (
+    StepNames,
+    StepWriter,
+    absolute,
+    inverse_of,
+    less,
+    literal,
+    product_of,
+    square_root,
+    sum_of,
+    threshold,
+)
 from fitproof.expr.nodes import ONE, TWO, ZERO, Expression, Name
 from fitproof.runtime.solving.rank import rounding_factor
 
@@ -27,16 +38,12 @@ from fitproof.runtime.solving.rank import rounding_factor
 _ELIMINATION_ROUNDOFFS = 32
 _CLEARANCE = 8
 _LONGEST_TEXT = 12
+_TARGET = "target"
 
 
 def spell_out(plan: Plan, numerics: Numerics) -> StepwisePlan:
     """Return the steps by which a target with this arithmetic finds the plan's parameters."""
     return _StepPlanner(plan, numerics).stepwise()
-
-
-def _threshold(value: Fraction) -> Expression:
-    """Round a threshold to two digits, for the reader."""
-    return literal(Fraction(f"{float(value):.1e}"))
 
 
 class _StepPlanner:
@@ -67,7 +74,7 @@ class _StepPlanner:
         if products.target:
             self.columns.append(self._target_from_columns(products.target))
         else:
-            self.columns.append(self._column(self.free.target, "target", products.has_intercept))
+            self.columns.append(self._column(self.free.target, _TARGET, products.has_intercept))
         self.target = (len(self.columns) - 1,)
         self.products: dict[Powers, Expression] = {(): ONE}
         self.products |= {(place,): Name(column.moved) for place, column in enumerate(self.columns)}
@@ -84,22 +91,33 @@ class _StepPlanner:
         }
         elimination = WrittenElimination(self.writer, self.params, matrix)
         self.writer.end_paragraph("Eliminate one parameter after another from the normal equations.")
-        guards = self._range_guards(matrix) + self._rank_guards(elimination)
+        sizes, guards = self._rank_guards(elimination)
+        target = self.products[self.target]
+        absolute_sum = self._rough_sum(absolute(target), words=f"abs_{target}")
+        guards = self._range_guards(matrix, sizes, absolute_sum) + guards
+        spread = self._spread(absolute_sum, sizes)
         heading = "Find how far each term stands from the others, and how far rounding could move it."
         self.writer.end_paragraph(heading, rough=True)
-        shifted: TreeVector = elimination.solve(right_sides, "shifted")
+        first = LinearSolve(elimination.solve(right_sides, "shifted"), spread)
         self.writer.end_paragraph("Substitute back, for the parameters of the shifted columns.")
 
         passes = []
+        shifted, correction = first.solution, None
         row_steps, sums = tuple(self.row_steps), (*self.sums.values(), *self.rough_sums)
         if self.numerics.refines:
             passes.append(RowPass(row_steps, sums, self.writer.take()))
             fitted = [product_of(shifted[term.param], self.products[term.powers]) for term in self.terms]
-            residual = Assignment(self.names.fresh("residual"), less(self.products[self.target], fitted))
-            row_steps = (residual,)
-            sums = tuple(self._row_sum(self.products[term.powers], Name(residual.name)) for term in self.terms)
-            shifted = self._refined(elimination, shifted, sums)
+            residual = Name(self.names.fresh("residual"))
+            row_steps = (Assignment(residual.name, less(target, fitted)),)
+            sums = tuple(self._row_sum(self.products[term.powers], residual) for term in self.terms)
+            misfit = self._row_sum(absolute(residual), words=f"abs_{residual}", rough=True)
+            scatter = product_of(Name(misfit.name), inverse_of(self._sum((), ())))
+            correction = LinearSolve(self._corrections(elimination, shifted, sums), scatter)
+            sums += (misfit,)
+            shifted = {param: sum_of([shifted[param], correction.solution[param]]) for param in self.params}
         self._undo_shift(shifted)
+        accuracy = AccuracyWriter(self.writer, self.numerics, self.parts, self.columns, self.free.bound, sizes)
+        digits_tests = accuracy.tests(Name(self.count), first, correction)
         passes.append(RowPass(row_steps, sums, self.writer.take()))
         return StepwisePlan(
             model=self.model,
@@ -110,6 +128,7 @@ class _StepPlanner:
             fewest_rows=1 if self.model.penalty else len(self.terms),
             passes=tuple(passes),
             guards=tuple(guards),
+            digits_tests=tuple(digits_tests),
             outputs=self.outputs,
             prediction=prediction_of(self.model),
         )
@@ -133,9 +152,12 @@ class _StepPlanner:
         name = self._evaluated(tree, role)
         shift = self.names.fresh(f"{self.numerics.shift_word}_{name}") if is_shifted else None
         scale = self.names.fresh(f"scale_{name}") if self.numerics.smallest is None else None
+        # A function such as exp(-x) spans many decades on ordinary data, so it is no measure of far points.
+        typical = self.names.fresh(f"typical_{name}") if role == _TARGET or self._is_variable(tree) else None
         if not shift and not scale:
-            return ShiftedColumn(name, name, None, None)
-        column = ShiftedColumn(name, self.names.fresh(f"d{name}" if len(name) == 1 else f"d_{name}"), shift, scale)
+            return ShiftedColumn(name, name, None, None, typical)
+        moved = self.names.fresh(f"d{name}" if len(name) == 1 else f"d_{name}")
+        column = ShiftedColumn(name, moved, shift, scale, typical)
         self.row_steps.append(Assignment(column.moved, moved_value(column)))
         return column
 
@@ -144,7 +166,7 @@ class _StepPlanner:
         moved = self.names.fresh("d_target")
         column = ShiftedColumn(moved, moved, None, None)
         if self.numerics.smallest is None:
-            name = self._evaluated(self.free.target, "target")
+            name = self._evaluated(self.free.target, _TARGET)
             column = ShiftedColumn(name, moved, None, self.names.fresh(f"scale_{name}"))
         shifted = [product_of(Name(other.moved), scale_of(other)) for other in self.columns]
         total = sum_of(product_of(part.coefficient, *(shifted[place] for place in part.powers)) for part in parts)
@@ -197,42 +219,60 @@ class _StepPlanner:
 
     # The tests
 
-    def _range_guards(self, matrix: TreeMatrix) -> list[Guard]:
-        """Refuse data whose sums or parameters underflow. A sum of 0 is left to the test of rank."""
+    def _range_guards(self, matrix: TreeMatrix, sizes: TermSizes, size: Expression) -> list[Guard]:
+        """Refuse data whose sums or parameters underflow. `size` is the sum of the target's absolute values.
+
+        A sum of 0 is left to the test of rank.
+        """
         params = [param for param in self.params if matrix[param][param] != Name(self.count)]
         if self.numerics.smallest is None or not params:
             return []
-        smallest = _threshold(self.numerics.smallest)
-        target = self.products[self.target]
-        size = self._rough_sum(applied("abs(u)", [target]), words=f"abs_{target}")
+        smallest = threshold(self.numerics.smallest)
         guards = []
         for param in params:
-            diagonal = applied("abs(u)", [matrix[param][param]])
+            diagonal = absolute(matrix[param][param])
             guards.append(Guard(diagonal, smallest, NoFit.UNDERFLOW, waived_by=(diagonal,)))
-            typical = self.writer.named(f"typical_{param}", applied("sqrt(u/v)", [diagonal, self._sum((), ())]))
-            right_side = product_of(size, typical)
-            parameter = product_of(size, inverse_of(self._sum((), ())), inverse_of(typical))
+            right_side = product_of(size, sizes.rms[param])
+            parameter = product_of(size, inverse_of(self._sum((), ())), inverse_of(sizes.rms[param]))
             for value in (right_side, parameter):
                 guards.append(Guard(value, smallest, NoFit.UNDERFLOW, waived_by=(diagonal, size)))
         return guards
 
-    def _rank_guards(self, elimination: WrittenElimination) -> list[Guard]:
+    def _rank_guards(self, elimination: WrittenElimination) -> tuple[TermSizes, list[Guard]]:
         """Refuse a term that differs from a combination of the others only by rounding: the sums', or the data's."""
         *earlier_pivots, _ = elimination.pivots.values()  # the last is tested against its noise
         guards = [Guard(pivot, ZERO, NoFit.DEPENDENT) for pivot in earlier_pivots if pivot != Name(self.count)]
         roundoffs = sum_of([Name(self.count), literal(_ELIMINATION_ROUNDOFFS)])
         tolerance = self.writer.named(
-            "tolerance", product_of(_threshold(_CLEARANCE * self.numerics.roundoff), roundoffs)
+            "tolerance", product_of(threshold(_CLEARANCE * self.numerics.roundoff), roundoffs)
         )
+        rms, rms_of_data, inflation = {}, {}, {}
         for term in self.terms:
             squares = self._sum(term.powers, term.powers)
             penalty = self.penalty.matrix[term.param][term.param]
             if penalty != ZERO:
-                squares = sum_of([squares, applied("abs(u)", [penalty])])
+                squares = sum_of([squares, absolute(penalty)])
             noise = sum_of([product_of(tolerance, squares), self._noise_of_inputs(term)])
             unexplained = elimination.unexplained(term.param)
-            guards.append(Guard(unexplained, self.writer.named(f"noise_{term.param}", noise), NoFit.DEPENDENT))
-        return guards
+            noise = self.writer.named(f"noise_{term.param}", noise)
+            guards.append(Guard(unexplained, noise, NoFit.DEPENDENT))
+            rms[term.param] = self.writer.named(f"rms_{term.param}", self._rms(squares))
+            rms_of_data[term.param] = (
+                rms[term.param] if penalty == ZERO else self._rms(self._sum(term.powers, term.powers))
+            )
+            at_least_noise = sum_of([absolute(unexplained), noise])  # keeps later steps in range where the test fails
+            root = square_root(product_of(squares, inverse_of(at_least_noise)))
+            inflation[term.param] = self.writer.named(f"inflation_{term.param}", root)
+        return TermSizes(rms, rms_of_data, inflation), guards
+
+    def _rms(self, squares: Expression) -> Expression:
+        total_weight = self._sum((), ())
+        return ONE if squares == total_weight else square_root(product_of(squares, inverse_of(total_weight)))
+
+    def _spread(self, absolute_sum: Expression, sizes: TermSizes) -> Expression:
+        """Return the mean absolute value of the shifted target, to which a penalty's pull is added."""
+        pulls = [product_of(absolute(pull), inverse_of(sizes.rms[name])) for name, pull in self.penalty.vector.items()]
+        return self.writer.named("spread", product_of(sum_of([absolute_sum, *pulls]), inverse_of(self._sum((), ()))))
 
     def _noise_of_inputs(self, term: ProductTerm) -> Expression:
         """Return twice the sum of squares at which Python's solvers take a column for rounding, to refuse no less."""
@@ -253,21 +293,21 @@ class _StepPlanner:
                 name = self._evaluated(tree, f"size_{term.param}")
                 scale = product_of(Name(name), per_scale)
                 squares.append(self._rough_sum(scale, scale, words=f"{name}_squared"))
-        return product_of(
-            _threshold(Fraction(2, rounding_factor(float(self.numerics.input_roundoff)))), sum_of(squares)
-        )
+        return product_of(threshold(Fraction(2, rounding_factor(float(self.numerics.input_roundoff)))), sum_of(squares))
 
     # The parameters
 
-    def _refined(self, elimination: WrittenElimination, first: TreeVector, sums: tuple[PlannedSum, ...]) -> TreeVector:
-        """Fit the residuals with the same elimination, and add that fit to the first."""
+    def _corrections(
+        self, elimination: WrittenElimination, first: TreeVector, sums: tuple[PlannedSum, ...]
+    ) -> TreeVector:
+        """Fit the residuals with the same elimination, for what is to be added to the first fit."""
         right_sides = {}
         for param, total in zip(self.params, sums, strict=True):
             pulls = [product_of(entry, first[other]) for other, entry in self.penalty.matrix[param].items()]
             right_sides[param] = less(Name(total.name), [self.penalty.vector[param], *pulls])
         corrections = elimination.solve(right_sides, "correction")
         self.writer.end_paragraph("Fit the residuals too, which wins back most of what rounding has cost.")
-        return {param: sum_of([first[param], corrections[param]]) for param in self.params}
+        return corrections
 
     def _undo_shift(self, shifted: TreeVector) -> None:
         unscaled = {}

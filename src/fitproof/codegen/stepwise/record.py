@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fitproof.errors import FitproofError
-from fitproof.expr.nodes import Expression
+from fitproof.expr.nodes import Add, Expression
 from fitproof.model import Model
 
 
@@ -24,6 +24,9 @@ class Numerics:
         roundoff: That of one operation.
         smallest: Sums below this have lost digits to underflow. None if the target scales each column to about 1.
         refines: Whether the rows are read once more, to fit the residuals and so correct the first answer.
+        sums_drift: Whether a sum's rounding error grows with the number of rows.
+        kept_digits: A fit is refused if a parameter may have fewer correct digits,
+        negligible_digits: unless its error is this many decades too small to matter in a typical row.
         shift_word: What the target shifts a column by, for the name of that number: its `first` value or its `mean`.
     """
 
@@ -31,6 +34,9 @@ class Numerics:
     roundoff: Fraction
     smallest: Fraction | None
     refines: bool
+    sums_drift: bool
+    kept_digits: int
+    negligible_digits: int
     shift_word: str
 
 
@@ -65,24 +71,48 @@ class Guard(NamedTuple):
     waived_by: tuple[Expression, ...] = ()
 
 
+class DigitsTest(NamedTuple):
+    """A parameter has kept its digits if its estimated `error` is at most `tolerance` + `allowance`.
+
+    The tolerance is a share of the parameter. The allowance serves one that is 0, or nearly so.
+    """
+
+    error: Expression
+    tolerance: Expression
+    allowance: Expression
+
+    @property
+    def limit(self) -> Expression:
+        """The largest error that passes."""
+        return Add((self.tolerance, self.allowance))
+
+
 class ShiftedColumn(NamedTuple):
     """A value of each row that is summed as `moved` = (value − shift)/scale.
 
     The target chooses the shift and the scale. In exact arithmetic the fit is the same for any, and None means none.
+    It also works out `typical`: a size of the values that are not 0, which is positive, and which a few far ones hardly
+    change. Only the allowances use it.
     """
 
     name: str
     moved: str
     shift: str | None
     scale: str | None
+    typical: str | None = None
 
 
 class StepGroup(NamedTuple):
-    """Steps that belong together, under a heading for the reader. `rough` ones serve only the guards."""
+    """Steps that belong together, under a heading for the reader.
+
+    `rough` ones serve only the tests. Those `for_allowances` come last, and are not needed if each error is within its
+    tolerance.
+    """
 
     heading: str
     steps: tuple[Assignment, ...]
     rough: bool
+    for_allowances: bool
 
 
 @dataclass(frozen=True)
@@ -110,8 +140,9 @@ class StepwisePlan:
         columns: The variables and evaluated values that are shifted and summed.
         count: The name of the number of rows, which the target counts.
         fewest_rows: With fewer there is no fit.
-        passes: The last steps of the last pass are the parameters, under their own names.
+        passes: Among the steps of the last pass are the parameters, under their own names.
         guards: The tests of rank and range.
+        digits_tests: Where the guards pass, these tell whether rounding has left the parameters their digits.
         outputs: The model's outputs, by their own names, each with a name that no step has.
         prediction: The left side's variable in terms of the right side's, if the left side can be undone.
     """
@@ -124,6 +155,7 @@ class StepwisePlan:
     fewest_rows: int
     passes: tuple[RowPass, ...]
     guards: tuple[Guard, ...]
+    digits_tests: tuple[DigitsTest, ...]
     outputs: Mapping[str, Assignment]
     prediction: "PlannedPrediction | None"
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from fitproof.codegen.names import Identifiers
 from fitproof.codegen.stepwise.record import Assignment, StepGroup
+from fitproof.expr.calculus import applied
 from fitproof.expr.nodes import ONE, ZERO, Add, Expression, Multiply, Name, Negate, Number, Power, Reciprocal
 from fitproof.model import Model
 
@@ -15,6 +16,23 @@ _LONGEST_NAME = 40
 def literal(value: Fraction | int) -> Expression:
     """Return a number of either sign."""
     return Number(Fraction(value)) if value >= 0 else Negate(Number(Fraction(-value)))
+
+
+def threshold(value: Fraction) -> Expression:
+    """Round a threshold to two digits, for the reader."""
+    return literal(Fraction(f"{float(value):.1e}"))
+
+
+def absolute(tree: Expression) -> Expression:
+    """Return |tree|."""
+    if isinstance(tree, Negate):
+        return absolute(tree.operand)
+    return tree if isinstance(tree, Number) else applied("abs(u)", [tree])
+
+
+def square_root(tree: Expression) -> Expression:
+    """Return √tree."""
+    return applied("sqrt(u)", [tree])
 
 
 def negative(tree: Expression) -> Expression:
@@ -98,10 +116,10 @@ class StepWriter:
         self._steps.append(Assignment(name, value))
         return Name(name)
 
-    def end_paragraph(self, heading: str, rough: bool = False) -> None:
+    def end_paragraph(self, heading: str, rough: bool = False, for_allowances: bool = False) -> None:
         """Put the latest steps under a heading."""
         if self._steps:
-            self._paragraphs.append(StepGroup(heading, tuple(self._steps), rough))
+            self._paragraphs.append(StepGroup(heading, tuple(self._steps), rough, for_allowances))
         self._steps = []
 
     def take(self) -> tuple[StepGroup, ...]:
