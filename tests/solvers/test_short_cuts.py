@@ -1,6 +1,7 @@
 """The quick ways for text keys, many predictions and a few rows, when the kernels load, and `min_rows`."""
 
 import math
+import pickle
 from fractions import Fraction
 from itertools import combinations
 
@@ -12,7 +13,7 @@ import pytest
 
 import fitproof
 from fitproof.runtime import acceleration
-from fitproof.runtime.results.factoring import fill_as_product
+from fitproof.runtime.results.factoring import FactoredPolynomial
 from fitproof.runtime.solving import rank
 from fitproof.solvers import cubic, line, mean
 
@@ -82,7 +83,10 @@ def test_a_product_of_factors_has_14_digits_wherever_it_says_so(roots, centre):
     near = [root.real + np.ldexp(rng.normal(size=40), -rng.integers(0, 60, 40)) for root in roots if abs(root) < 9]
     x = centre + np.concatenate([rng.normal(size=100), *near])
     values = np.empty(len(x))
-    doubtful = fill_as_product(polynomial.tolist(), x, values)
+    try:
+        doubtful = FactoredPolynomial(polynomial.tolist(), centre + 0.25).fill(x, values)
+    except ArithmeticError:  # a double root has no slope for Newton's step
+        doubtful = None
     certain = [] if doubtful is None else np.setdiff1d(np.arange(len(x)), doubtful)
     for row in certain:
         exact = np.polyval(polynomial, Fraction(x[row]))
@@ -91,8 +95,42 @@ def test_a_product_of_factors_has_14_digits_wherever_it_says_so(roots, centre):
     assert len(certain) >= 100 or has_close_roots
 
 
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_the_kernel_predicts_the_same_bits_as_numpy(monkeypatch, threads):
+    monkeypatch.setenv("FITPROOF_THREADS", threads)
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=1_000_003)
+    fit = cubic.fit(*rng.normal(size=(2, 30)))
+    monkeypatch.setattr(acceleration, "_kernels", False)
+    expected = fit.predict(x), fit.predict_stderr(x[::2])
+    monkeypatch.setattr(acceleration, "_kernels", pytest.importorskip("fitproof.runtime.fast"))
+    np.testing.assert_array_equal(fit.predict(x), expected[0])
+    np.testing.assert_array_equal(fit.predict_stderr(x[::2]), expected[1])
+
+
+@pytest.mark.parametrize(
+    ("leading", "scale"), [(1e250, 1e-110), (1e-250, 1e110), (1e200, 1e-160), (1e-260, 1e-20), (1e300, 1e10)]
+)
+def test_a_product_that_leaves_float64_on_the_way_is_not_trusted(leading, scale):
+    x = scale * np.random.default_rng(0).normal(size=100)
+    values = np.empty(len(x))
+    polynomial = [Fraction(leading), Fraction(0), -Fraction(leading), Fraction(0)]
+    doubtful = FactoredPolynomial(polynomial, 0.0).fill(x, values)
+    for row in np.setdiff1d(np.arange(len(x)), doubtful):
+        exact = np.polyval(polynomial, Fraction(x[row]))
+        assert abs(Fraction(values[row]) - exact) <= abs(exact) / 2**47
+
+
+def test_a_fit_that_has_predicted_pickles_and_predicts_the_same():
+    rng = np.random.default_rng(0)
+    fit = cubic.fit(*rng.normal(size=(2, 30)))
+    x = rng.normal(size=100)
+    fit.predict(x + 1e6)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(fit)).predict(x), fit.predict(x))
+
+
 @pytest.mark.parametrize("odd_one", [0.0, math.nan, math.inf, 1e200])
-def test_many_predictions_agree_with_a_few(odd_one):
+def test_many_predictions_agree_with_a_few(engine, odd_one):
     rng = np.random.default_rng(0)
     x = rng.normal(size=40_000)
     x[3] = odd_one

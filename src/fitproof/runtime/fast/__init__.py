@@ -7,10 +7,11 @@ import numba  # without it, importing this package fails, and NumPy does the wor
 if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
     raise ImportError("The kernels cannot run uncompiled.")
 
-_MODULES = {  # of the functions of `solving.kernels.Kernels`, and of those that grouping uses
+_MODULES = {  # of the functions of `solving.kernels.Kernels`, and of those that grouping and predictions use
     "counting_sort": ".keys",
     "distinct_rows": ".keys",
     "exact_sums": ".exact",
+    "fill_product": ".curves",
     "settle": ".batch",
     "settle_exactly": ".long_batch",
 }

@@ -18,7 +18,8 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INNER = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False}
 
 # Numba looks only at the file of the function that it caches, so the name of the entry carries all the rest.
-_SOURCES = [__name__.encode(), *(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))]
+_FILES = [*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[1] / "formulas" / "products.py"]
+_SOURCES = [__name__.encode(), *(path.read_bytes() for path in _FILES)]
 _VERSION = hashlib.sha256(b"".join(_SOURCES)).hexdigest()[:12]
 
 

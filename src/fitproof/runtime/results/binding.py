@@ -81,6 +81,10 @@ def _unpacked(data: Column, needed: Sequence[str], headers: Headers) -> tuple[Se
 
 def _broadcast(table: dict[str, InputColumn]) -> BoundPoints:
     """Bring the variables to one shape."""
+    shapes = {column.values.shape for column in table.values()}
+    if len(shapes) == 1:  # the usual case, which is quick
+        (shape,) = shapes
+        return BoundPoints({name: _flat(column, shape) for name, column in table.items()}, shape)
     if any(len(column.values.shape) == 1 for column in table.values()):  # beside 1-D inputs, n×1 is 1-D too
         for name, column in table.items():
             if column.values.shape[1:] == (1,):
@@ -88,11 +92,13 @@ def _broadcast(table: dict[str, InputColumn]) -> BoundPoints:
     try:
         shape = np.broadcast_shapes(*(column.values.shape for column in table.values()))
     except ValueError:
-        shapes = joined(f"{name} has {column.values.shape}" for name, column in table.items())
-        raise FitError(f"The inputs have unequal lengths: {shapes}.") from None
+        found = joined(f"{name} has {column.values.shape}" for name, column in table.items())
+        raise FitError(f"The inputs have unequal lengths: {found}.") from None
     return BoundPoints({name: _flat(column, shape) for name, column in table.items()}, shape)
 
 
 def _flat(column: InputColumn, shape: tuple[int, ...]) -> InputColumn:
     """Broadcast a column to a shape, and flatten it."""
+    if len(shape) == 1 and column.values.shape == shape:
+        return column
     return column.mapped(lambda array: np.broadcast_to(array, shape).reshape(-1))

@@ -17,7 +17,6 @@ from ..sums.ranges import Extremes
 from . import roots
 from .binding import BoundPoints, bind
 from .horner import NamedPolynomial
-from .inversion import solved_left_side
 from .prediction import combine
 from .quantiles import coverage_factor
 from .remarks import spelt_range
@@ -90,7 +89,7 @@ class Calibration:
         # Both are taken from the curve's middle, so that a large offset does not drown their differences.
         self._height: Tree = "height"
         if self.predictor in names(tables.left_tree):
-            self._height = solved_left_side(curve.problem)
+            self._height = curve.solved
             self._leaves = curve.leaves(self._height)
             self._level: NamedPolynomial = {(self.response,): Fraction(1)}
             self._offset = 0.0

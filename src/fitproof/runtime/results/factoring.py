@@ -9,10 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import acceleration
 from ..formulas.double_double import TINY, U
+from ..formulas.products import product_at
 
-_HIGHEST_DEGREE = 8  # each degree adds less than 7 roundings, and 14 digits allow 63
+HIGHEST_DEGREE = 8  # each degree adds less than 7 roundings, and 14 digits allow 63
 _BLOCK = 2**15
+_SECONDS_PER_FACTOR = 4e-10  # that the kernel saves at each point
+_LARGEST = 1e290  # a partial product below this cannot overflow
+_UNDERFLOW = 2.0**-960  # a value is right if its partial products were all above this
 
 
 class _RootFactor(NamedTuple):
@@ -23,25 +28,79 @@ class _RootFactor(NamedTuple):
     lift: Fraction | None
 
 
-def fill_as_product(coefficients: list[Fraction], x: np.ndarray, result: np.ndarray) -> np.ndarray | None:
-    """Evaluate a polynomial, given from its highest power down. Return the rows left in doubt, or None for all."""
-    least, most = float(x.min()), float(x.max())
-    is_exact = x.dtype.kind == "f" or max(-least, most) < 2**53
-    if not (is_exact and math.isfinite(most - least) and 1 <= len(coefficients) - 1 <= _HIGHEST_DEGREE):
-        return None
-    try:
+class _Seen(NamedTuple):
+    """The least and the greatest of some points, and the smallest size of a value there. NaN if a point is NaN."""
+
+    least: float
+    most: float
+    smallest: float
+
+
+class FactoredPolynomial:
+    """A polynomial, given from its highest power down, whose roots are found about a centre near its points.
+
+    Raises:
+        ArithmeticError, ValueError: Something is beyond float64.
+    """
+
+    def __init__(self, coefficients: list[Fraction], centre: float) -> None:
+        self._centre = centre
+        self._leading = float(coefficients[0])
+        if abs(self._leading) < 2.0**-900:
+            raise ArithmeticError("The leading coefficient would underflow.")
+        monic = _shifted([coefficient / coefficients[0] for coefficient in coefficients], Fraction(centre))
         with np.errstate(all="raise"):
-            centre = Fraction(least + (most - least) / 2)
-            monic = _shifted([coefficient / coefficients[0] for coefficient in coefficients], centre)
-            factors = _factors(monic, centre)
-            leading = float(coefficients[0])
-            reach = float(max(Fraction(most) - centre, centre - Fraction(least)))
-            smallest = 2 * abs(leading) * _mismatch(monic, factors, centre, reach) / U
-            if abs(leading) < 2.0**-900:
-                return None
-            return _fill(leading, factors, smallest, x, result)
-    except (ArithmeticError, ValueError):  # something is beyond float64
-        return None
+            factors = _factors(monic, Fraction(centre))
+        self._mismatches = _mismatches(monic, factors, Fraction(centre))
+        self._factors = np.array([(high, low, float(lift or 0)) for high, low, lift in factors])
+
+    def fill(self, x: np.ndarray, result: np.ndarray) -> np.ndarray | None:
+        """Write the value at each of some floats or integers. Return the rows left in doubt, or None for all."""
+        least, most, smallest = self._multiply(np.ascontiguousarray(x, float), result)
+        is_exact = x.dtype.kind == "f" or max(-least, most) < 2**53
+        if not (is_exact and math.isfinite(most - least)):
+            return None
+        trusted = self._least_trusted(least, most)
+        if smallest > trusted:
+            return np.arange(0)
+        return np.flatnonzero(~(np.abs(result) > trusted))
+
+    def _multiply(self, x: np.ndarray, result: np.ndarray) -> _Seen:
+        """Multiply the factors, by the kernel if there are many points and it is worth loading."""
+        if len(x) <= _BLOCK:
+            return self._multiply_block(x, result)
+        kernels = acceleration.kernels(_SECONDS_PER_FACTOR * len(x) * (len(self._factors) + 1))
+        if kernels:
+            shares = [slice(*share) for share in acceleration.shares(len(x), 1)]
+            fill = kernels.fill_product
+            parts = acceleration.run(lambda rows: fill(x[rows], self._factors, self._leading, result[rows]), shares)
+        else:
+            blocks = [slice(start, start + _BLOCK) for start in range(0, len(x), _BLOCK)]
+            parts = [self._multiply_block(x[rows], result[rows]) for rows in blocks]
+        leasts, mosts, smallests = np.transpose(parts)
+        return _Seen(float(leasts.min()), float(mosts.max()), float(smallests.min()))
+
+    def _multiply_block(self, x: np.ndarray, result: np.ndarray) -> _Seen:
+        """Multiply the factors in NumPy, at so few points that they stay in the cache."""
+        with np.errstate(all="ignore"):
+            product = product_at(x, self._factors)
+            np.multiply(product, self._leading, out=result)
+        sizes = np.abs(result, out=product)
+        return _Seen(x.item(x.argmin()), x.item(x.argmax()), sizes.item(sizes.argmin()))  # quicker than min and max
+
+    def _least_trusted(self, least: float, most: float) -> float:
+        """Return the size above which a value has its 14 digits, for any x in this range."""
+        reach = max(most - self._centre, self._centre - least) * (1 + 4 * U)
+        mismatch = 0.0
+        for difference in self._mismatches:
+            mismatch = mismatch * reach + difference
+        growth = max(1.0, abs(self._leading))  # the most by which any of the factors multiply a value
+        for high, low, lift in self._factors.tolist():
+            distance = max(most - high, high - least) + abs(low)
+            growth *= max(1.0, distance * distance + lift if lift else distance)
+        if not growth < _LARGEST:
+            return math.inf
+        return 2 * abs(self._leading) * mismatch / U + _UNDERFLOW * growth
 
 
 def _shifted(coefficients: list[Fraction], centre: Fraction) -> list[Fraction]:
@@ -83,36 +142,12 @@ def _factor(root: Fraction, lift: Fraction | None) -> _RootFactor:
     return _RootFactor(high, float(root - Fraction(high)), lift)
 
 
-def _mismatch(monic: list[Fraction], factors: list[_RootFactor], centre: Fraction, reach: float) -> float:
-    """Bound how far the exact product of the factors lies from the polynomial, within reach of the centre."""
+def _mismatches(monic: list[Fraction], factors: list[_RootFactor], centre: Fraction) -> list[float]:
+    """Bound how far each coefficient of the factors' exact product lies from the polynomial's, about the centre."""
     product = np.array([1], object)
     for high, low, lift in factors:
         root = Fraction(high) + Fraction(low) - centre
         product = np.convolve(
             product, np.array([1, -root] if lift is None else [1, -2 * root, root * root + lift], object)
         )
-    bound = 0.0
-    for ours, theirs in zip(product, monic, strict=True):
-        bound = bound * reach + abs(float(ours - theirs)) + TINY
-    return bound
-
-
-def _fill(leading: float, factors: list[_RootFactor], smallest: float, x: np.ndarray, result: np.ndarray) -> np.ndarray:
-    """Multiply the factors, a block at a time. Return the rows whose value is not above `smallest`."""
-    spare = np.empty(_BLOCK)
-    doubtful = [np.arange(0)]
-    for start in range(0, len(x), _BLOCK):
-        points, values = x[start : start + _BLOCK], result[start : start + _BLOCK]
-        work = spare[: len(points)]
-        for place, (high, low, lift) in enumerate(factors):
-            factor = work if place else values
-            np.subtract(points, high, out=factor)
-            factor -= low
-            if lift is not None:
-                np.square(factor, out=factor)
-                factor += float(lift)
-            values *= factor if place else leading
-        sizes = np.abs(values, out=work)
-        if not sizes.min() > smallest:
-            doubtful.append(start + np.flatnonzero(~(sizes > smallest)))
-    return np.concatenate(doubtful)
+    return [abs(float(ours - theirs)) + TINY for ours, theirs in zip(product, monic, strict=True)]

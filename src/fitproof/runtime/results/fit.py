@@ -197,19 +197,19 @@ class Fit:
 
     def predict(self, /, *columns: Column, **named: Column) -> Any:
         """Return the left side's variable at these values of the right side's, undoing each step of the left."""
-        return self._curve().predict(columns, named)
+        return self._curve.predict(columns, named)
 
     def predict_stderr(self, /, *columns: Column, **named: Column) -> Any:
         """Return the standard error of `predict`: that of the curve, without the scatter of a new reading."""
-        return self._curve().predict_stderr(columns, named)
+        return self._curve.predict_stderr(columns, named)
 
     def fitted(self, /, *columns: Column, **named: Column) -> Any:
         """Return the value of the right side."""
-        return self._curve().fitted(columns, named)
+        return self._curve.fitted(columns, named)
 
     def residuals(self, /, *columns: Column, **named: Column) -> Any:
         """Return left side − right side, unweighted, for variables given as to `fit`."""
-        return self._curve().residuals(columns, named)
+        return self._curve.residuals(columns, named)
 
     def summary(self, data: Column = None, *, level: float | None = None) -> str:
         """Return the fit as a table, with enough digits to reproduce the curve, and a warning where it may mislead.
@@ -235,6 +235,10 @@ class Fit:
     def __iter__(self) -> Iterator[Any]:
         return iter(self.params.values())
 
+    def __getstate__(self) -> dict[str, object]:
+        """Leave out what is kept only to speed up predictions."""
+        return {name: value for name, value in vars(self).items() if name != "_curve"}
+
     def _repr_html_(self) -> str:
         from .notebook import summary_html
 
@@ -254,15 +258,16 @@ class Fit:
 
         return precise_outputs(self._solution)
 
+    @lazy
     def _curve(self) -> "FittedCurve":
         from .prediction import FittedCurve
 
-        return FittedCurve(self._solution, self._headers)
+        return FittedCurve(self._solution, self._headers, self.data_range or {})
 
     def _uncertainty(self) -> "CurveUncertainty":
         from .uncertainty import CurveUncertainty
 
-        return CurveUncertainty(self._curve(), self.data_range or {})
+        return CurveUncertainty(self._curve)
 
 
 def fit_rows(problem: FitProblem, reduced: Reduced, roundoffs: tuple[float, ...], exact: bool) -> Fit:
@@ -276,6 +281,7 @@ def fit_rows(problem: FitProblem, reduced: Reduced, roundoffs: tuple[float, ...]
 
 def with_headers(fit: Fit, headers: "Headers", dates: Mapping[str, str] | None = None) -> Fit:
     """Return a fit that was just made, told under which headers its variables were found, and how dates were read."""
+    vars(fit).pop("_curve", None)  # which holds the headers
     fit._headers = headers
     fit._dates = dates or {}
     return fit

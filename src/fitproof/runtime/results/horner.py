@@ -1,4 +1,4 @@
-"""A polynomial with exact coefficients at many points, by three methods. Each value has its own error bound."""
+"""A polynomial with exact coefficients at many points, by four methods. Each value has its own error bound."""
 
 import math
 from collections import defaultdict
@@ -12,7 +12,9 @@ from ..annotations import Floats
 from ..arithmetic.ratio import nearest, remainder
 from ..formulas.double_double import NO_LOW, TINY, Estimate, U, two_product, two_sum
 from ..inputs.decimals import Values
-from ..sums.integers import exact_values
+from ..lazy import lazy
+from ..sums.integers import ExactPolynomial
+from .factoring import HIGHEST_DEGREE, FactoredPolynomial
 
 NamedPolynomial = dict[tuple[str, ...], Fraction]  # {("x", "x"): 3} is 3*x**2; the names of a monomial are sorted
 
@@ -57,11 +59,32 @@ class CentredPoints:
 
 
 class Horner:
-    """One polynomial. The two methods in floats return None if anything overflows or underflows."""
+    """One polynomial. The methods in floats return None if anything overflows or underflows."""
 
     def __init__(self, polynomial: NamedPolynomial) -> None:
         self.polynomial = polynomial
-        self._forms: dict[tuple[tuple[str, Fraction], ...], _Nested] = {}  # by their centres
+        # The forms that were last used, each after the centres that it is written about.
+        self._nested: tuple[Mapping[str, Fraction], _Nested] | None = None
+        self._factored: tuple[float, FactoredPolynomial | None] | None = None
+
+    @lazy
+    def only_column(self) -> str | None:
+        """The one column that it depends on, if there is just one."""
+        columns = {column for monomial, coefficient in self.polynomial.items() if coefficient for column in monomial}
+        return columns.pop() if len(columns) == 1 else None
+
+    def factored(self, centre: float) -> FactoredPolynomial | None:
+        """Return a polynomial in one column as a product of factors."""
+        last = self._factored
+        if last is None or last[0] != centre:
+            by_power = {len(monomial): coefficient for monomial, coefficient in self.polynomial.items() if coefficient}
+            coefficients = [by_power.get(power, Fraction(0)) for power in range(max(by_power), -1, -1)]
+            try:
+                last = centre, FactoredPolynomial(coefficients, centre) if max(by_power) <= HIGHEST_DEGREE else None
+            except (ArithmeticError, ValueError):
+                last = centre, None
+            self._factored = last
+        return last[1]
 
     def in_floats(self, points: CentredPoints) -> Estimate | None:
         """Horner's rule. Each rounding changes a term by U of itself at most."""
@@ -89,8 +112,11 @@ class Horner:
 
     def exactly(self, columns: Mapping[str, Values], rows: int) -> tuple[list[int], int]:
         """Return integers, and their denominator."""
-        tops, bottom = exact_values(self.polynomial, columns, rows)
-        return tops.tolist(), bottom
+        return self._exact.at(columns, rows)
+
+    @lazy
+    def _exact(self) -> ExactPolynomial[str]:
+        return ExactPolynomial(self.polynomial)
 
     def rounded(self, columns: Mapping[str, Values], rows: int) -> Estimate:
         """The exact values, rounded to two floats each."""
@@ -101,13 +127,13 @@ class Horner:
 
     def _form(self, centres: Mapping[str, Fraction]) -> _Nested:
         """Return Horner's form about these centres."""
-        key = tuple(centres.items())
-        if key not in self._forms:
+        last = self._nested
+        if last is None or last[0] != centres:
             polynomial = self.polynomial
             for name, centre in centres.items():
                 polynomial = _about(polynomial, name, centre)
-            self._forms[key] = _nested(polynomial)
-        return self._forms[key]
+            last = self._nested = centres, _nested(polynomial)
+        return last[1]
 
 
 def _about(polynomial: NamedPolynomial, column: str, centre: Fraction) -> NamedPolynomial:

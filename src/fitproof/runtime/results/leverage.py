@@ -17,7 +17,7 @@ from ..formulas.double_double import U
 from ..inputs.decimals import Decimals, Values
 from ..lazy import lazy
 from ..sums.integers import integers
-from ..sums.ranges import Extremes, extremes_of
+from ..sums.ranges import extremes_of
 from .binding import BoundPoints
 from .horner import NamedPolynomial
 from .one_pass import SAFE, TOLERANCE, UNTHREADED, CentredSquares, OnePass, about_centres
@@ -41,11 +41,11 @@ class FormAndFitted(NamedTuple):
 
 
 class InverseForm:
-    """tᵀ·M⁻¹·t for one fit, whose predictors have these extremes."""
+    """tᵀ·M⁻¹·t for one fit."""
 
-    def __init__(self, curve: FittedCurve, extremes: Mapping[str, Extremes]) -> None:
+    def __init__(self, curve: FittedCurve) -> None:
         self._curve = curve
-        self._extremes = extremes
+        self._extremes = curve.extremes
         solution = curve.solution
         self._unit = Fraction(solution.system.denominator, solution.swept.denominator)
         self._centred: CentredSquares | None = None

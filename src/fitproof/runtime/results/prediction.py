@@ -21,14 +21,14 @@ from ..lazy import lazy
 from ..solving.problem import Polynomial
 from ..solving.screening import evaluate, not_finite
 from ..solving.solution import Solution
+from ..sums.ranges import Extremes, extremes_of
 from .binding import BoundPoints, Headers, bind
-from .factoring import fill_as_product
 from .horner import CentredPoints, Horner, NamedPolynomial
 from .inversion import FITTED, solved_left_side
 
 _BLOCK = 2**14
 _FEW_ROWS = 32  # which integers evaluate as quickly as floats do
-_MANY_ROWS = 2**15  # for which it pays to find the roots of a polynomial
+_PREPARED = 8  # polynomials that are kept ready for the next call
 _VARIANCE = "fitted variance"
 
 Predictions = np.ndarray | float  # a value for each point, or for the only one
@@ -48,8 +48,10 @@ Method = Callable[[Mapping[str, Values], int], Evaluated | None]  # from columns
 class FittedCurve:
     """The right side of a solved model, as a function of the user's variables."""
 
-    def __init__(self, solution: Solution[int], headers: Headers) -> None:
+    def __init__(self, solution: Solution[int], headers: Headers, extremes: Mapping[str, Extremes]) -> None:
         self.headers = headers
+        self.extremes = extremes  # of the predictors, as far as they are known
+        self._prepared: tuple[Horner, ...] = ()
         self.solution = solution
         self.problem = solution.problem
         self.tables = solution.problem.tables
@@ -77,6 +79,17 @@ class FittedCurve:
             for second, entry in zip(self.terms, row, strict=True)
         )
 
+    @lazy
+    def _variance(self) -> NamedPolynomial:
+        """That of the right side, or 0 where it is undefined."""
+        unit = self.solution.unit_variance
+        return combine([(Fraction(unit.top, unit.bottom) if unit.bottom else 0, self.inverse_form)])
+
+    @lazy
+    def solved(self) -> Tree:
+        """The left side's variable, as a tree in the value of the right side."""
+        return solved_left_side(self.problem)
+
     def fitted(self, columns: Sequence[Column], named: Mapping[str, Column]) -> Predictions:
         """Return the right side."""
         return self._map(FITTED, {FITTED: self.right}, self.tables.inputs, columns, named)
@@ -95,21 +108,18 @@ class FittedCurve:
 
     def predict(self, columns: Sequence[Column], named: Mapping[str, Column]) -> Predictions:
         """Return the left side's variable."""
-        solved = solved_left_side(self.problem)
-        return self._map(solved, self.leaves(solved), self.tables.inputs, columns, named)
+        return self._map(self.solved, self.leaves(self.solved), self.tables.inputs, columns, named)
 
     def predict_stderr(self, columns: Sequence[Column], named: Mapping[str, Column]) -> Predictions:
         """Return the standard error of `predict`, by the delta method."""
-        solved = solved_left_side(self.problem)
-        unit = self.solution.unit_variance
-        variance = combine([(Fraction(unit.top, unit.bottom) if unit.bottom else 0, self.inverse_form)])
+        solved = self.solved
         error: Tree = ("sqrt", _VARIANCE)
-        leaves = {_VARIANCE: variance}
+        leaves = {_VARIANCE: self._variance}
         if solved != FITTED:  # a prediction that is undefined has no error, even if it has a slope
             error = ("where", ("mul", ("abs", derivative(solved, FITTED)), error), ("abs", solved))
             leaves |= self.leaves(solved)
         errors = self._map(error, leaves, self.tables.inputs, columns, named)
-        return errors if unit.bottom else errors * math.nan
+        return errors if self.solution.unit_variance.bottom else errors * math.nan
 
     def named_polynomial(self, polynomial: Polynomial) -> NamedPolynomial:
         """Put the columns' names for their numbers."""
@@ -149,10 +159,13 @@ class FittedCurve:
         The result is flat. A `quick` method is tried before the usual ones.
         """
         table, shape = points
-        formula = _Formula(tree, leaves, self.problem.known)
-        used = list(dict.fromkeys(name for polynomial in leaves.values() for m in polynomial for name in m))
+        prepared = {name: self._prepare(polynomial) for name, polynomial in leaves.items()}
         result = np.empty(math.prod(shape))
-        left = _as_product(leaves[tree], table, result) if isinstance(tree, str) and tree in leaves else None
+        left = self._as_product(prepared[tree], table, result) if isinstance(tree, str) and tree in leaves else None
+        if left is not None and len(left) == 0:
+            return result
+        formula = _Formula(tree, prepared, self.problem.known)
+        used = list(dict.fromkeys(name for polynomial in leaves.values() for m in polynomial for name in m))
         blocks = _blocks(len(result)) if left is None else [left[part] for part in _blocks(len(left))]
         with np.errstate(all="ignore"):
             for method in chain([quick] if quick else [], formula.methods(len(result))):
@@ -162,6 +175,27 @@ class FittedCurve:
                 left = np.concatenate(doubtful)
                 blocks = [left[part] for part in _blocks(len(left))]
         return result
+
+    def _prepare(self, polynomial: NamedPolynomial) -> Horner:
+        """Return a polynomial's methods. Setting them up takes longer than a thousand points do, so they are kept."""
+        for prepared in self._prepared:
+            if prepared.polynomial is polynomial:
+                return prepared
+        prepared = Horner(polynomial)
+        self._prepared = (prepared, *self._prepared[: _PREPARED - 1])
+        return prepared
+
+    def _as_product(self, leaf: Horner, table: Mapping[str, InputColumn], result: np.ndarray) -> np.ndarray | None:
+        """Fill in the values of a polynomial in the only variable. Return the rows left in doubt, or None for all."""
+        name = leaf.only_column
+        if len(result) <= _FEW_ROWS or name is None or table.keys() != {name} or table[name].masked is not None:
+            return None
+        values = table[name].take(slice(None)).values
+        if not isinstance(values, np.ndarray) or values.dtype.kind not in "fi":
+            return None
+        least, most = self.extremes.get(name) or extremes_of(values)
+        factored = leaf.factored(least / 2 + most / 2)
+        return None if factored is None else factored.fill(values, result)
 
     def _fill(
         self, result: np.ndarray, rows: Rows, table: Mapping[str, InputColumn], used: Sequence[str], method: Method
@@ -187,10 +221,10 @@ class FittedCurve:
 class _Formula:
     """A tree whose leaves are constants, and polynomials in some columns."""
 
-    def __init__(self, tree: Tree, leaves: Mapping[str, NamedPolynomial], constants: Mapping[str, Fraction]) -> None:
+    def __init__(self, tree: Tree, leaves: Mapping[str, Horner], constants: Mapping[str, Fraction]) -> None:
         self.tree = tree
         self.constants = constants
-        self.leaves = {name: Horner(polynomial) for name, polynomial in leaves.items()}
+        self.leaves = leaves
 
     def methods(self, rows: int) -> Iterator[Method]:
         """Yield the ways to evaluate it, by rising cost. Each gets only the rows that those before left in doubt."""
@@ -248,21 +282,6 @@ class _Formula:
             leaves = {name: Fraction(tops[row], bottom) for name, (tops, bottom) in exact.items()}
             values.append(to_float(precise_value(self.tree, {**self.constants, **leaves})))
         return Evaluated(values, np.arange(0))
-
-
-def _as_product(polynomial: NamedPolynomial, table: Mapping[str, InputColumn], result: np.ndarray) -> np.ndarray | None:
-    """Fill in many values of a polynomial in the only variable. Return the rows left in doubt, or None for all."""
-    if len(result) < _MANY_ROWS or len(table) != 1:
-        return None
-    ((name, column),) = table.items()
-    terms = {monomial: coefficient for monomial, coefficient in polynomial.items() if coefficient}
-    if {factor for monomial in terms for factor in monomial} != {name} or column.masked is not None:
-        return None
-    values = column.take(slice(None)).values
-    if not isinstance(values, np.ndarray) or values.dtype.kind not in "fi":
-        return None
-    powers = range(max(map(len, terms)), -1, -1)
-    return fill_as_product([terms.get((name,) * power, Fraction(0)) for power in powers], values, result)
 
 
 def shaped(values: np.ndarray, shape: tuple[int, ...]) -> Predictions:

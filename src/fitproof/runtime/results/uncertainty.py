@@ -13,9 +13,8 @@ from ..formulas.trees import HALF, Tree, derivative
 from ..inputs.containers import column_names
 from ..inputs.reading import Column
 from ..solving.solution import Solution
-from ..sums.ranges import Extremes
 from .binding import BoundPoints, bind
-from .inversion import FITTED, solved_left_side
+from .inversion import FITTED
 from .leverage import FormAndFitted, InverseForm
 from .prediction import FittedCurve, Predictions, shaped
 from .quantiles import coverage_factor, error_dof, p_value
@@ -56,9 +55,9 @@ def unit_scatter(solution: Solution[int]) -> float:
 class CurveUncertainty:
     """The scatter of a fitted curve, and of readings about it."""
 
-    def __init__(self, curve: FittedCurve, extremes: Mapping[str, Extremes]) -> None:
+    def __init__(self, curve: FittedCurve) -> None:
         self.curve = curve
-        self.form = InverseForm(curve, extremes)
+        self.form = InverseForm(curve)
         self.scatter = unit_scatter(curve.solution)
         self.dof = error_dof(curve.solution)
         problem, tables = curve.problem, curve.tables
@@ -130,7 +129,7 @@ class CurveUncertainty:
     def limits(self, points: BoundPoints, level: float, of: IntervalOf) -> tuple[np.ndarray, np.ndarray]:
         """Return the flat ends of the interval at each point."""
         factor = coverage_factor(level, self.dof)
-        solved = solved_left_side(self.curve.problem)
+        solved = self.curve.solved
         if solved == FITTED and of == "curve":
             return _ends_in_place(self.form.with_fitted(points), factor * self.scatter)
         predicted = self.curve.at(points, solved, self.curve.leaves(solved))

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import FitError, Remedy
 from ..inputs.decimals import Decimals, Values
 from ..inputs.reading import InputColumn, floats
-from ..sums.integers import exact_values
+from ..sums.integers import ExactPolynomial
 from .problem import FitProblem, Polynomial
 
 
@@ -163,8 +163,8 @@ def _polynomial_signs(polynomial: Polynomial, columns: dict[int, Values], rows: 
     signs = np.sign(highest + lowest)
     mixed = highest * lowest < 0
     if mixed.any():
-        numerators, _ = exact_values(polynomial, _rows_of(columns, mixed), int(mixed.sum()))
-        signs[mixed] = _signs(numerators)
+        numerators, _ = ExactPolynomial(polynomial).at(_rows_of(columns, mixed), int(mixed.sum()))
+        signs[mixed] = _signs(np.array(numerators, object))
     return signs
 
 

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import repeat
 from math import floor
 from operator import mul
-from typing import TypeVar
-
-import numpy as np
+from typing import Generic, TypeVar
 
 from ..inputs.decimals import Decimals, Values
 from .totals import ProductPlan, Totals
@@ -61,22 +60,22 @@ def integer_sums(plan: ProductPlan, columns: Sequence[Values]) -> Totals | None:
     return plan.totals(map(sum, values), exponents, divisors)
 
 
-def exact_values(
-    polynomial: Mapping[tuple[ColumnKey, ...], Fraction], columns: Mapping[ColumnKey, Values], rows: int
-) -> tuple[np.ndarray, int]:
-    """Evaluate a polynomial with rational coefficients on every row: return integers and their denominator."""
-    used = sorted({column for monomial in polynomial for column in monomial})
-    if not used:
-        top, bottom = polynomial.get((), 0).as_integer_ratio()
-        return np.full(rows, top, dtype=object), bottom
-    monomials: list[tuple[int, ...]] = [tuple(map(used.index, monomial)) for monomial in polynomial]
-    plan = ProductPlan([(), *monomials], len(used))  # a plan starts with the count
-    values, exponents, divisors = row_values(plan, [columns[column] for column in used])
-    units, scale = plan.totals([1] * len(plan.pairs), exponents, divisors)
-    bottom = math.lcm(*(coefficient.denominator for coefficient in polynomial.values()))
-    total = np.zeros(rows, dtype=object)
-    coefficients: list[Fraction] = [Fraction(0), *polynomial.values()]
-    for value, unit, coefficient in zip(values, units, coefficients, strict=True):
-        if coefficient:
-            total += np.fromiter(value, object, rows) * int(coefficient * unit * bottom)
-    return total, scale * bottom
+class ExactPolynomial(Generic[ColumnKey]):
+    """A polynomial with rational coefficients, made ready to be evaluated in integers."""
+
+    def __init__(self, polynomial: Mapping[tuple[ColumnKey, ...], Fraction]) -> None:
+        self._used: list[ColumnKey] = sorted({column for monomial in polynomial for column in monomial})
+        monomials: list[tuple[int, ...]] = [tuple(map(self._used.index, names)) for names in polynomial if names]
+        self._plan = ProductPlan([(), *monomials], len(self._used))  # a plan starts with the count
+        coefficients = [polynomial.get((), 0), *(value for monomial, value in polynomial.items() if monomial)]
+        self._bottom = math.lcm(*(coefficient.denominator for coefficient in coefficients))
+        self._tops = [int(coefficient * self._bottom) for coefficient in coefficients]
+
+    def at(self, columns: Mapping[ColumnKey, Values], rows: int) -> tuple[list[int], int]:
+        """Return an integer for each row, and their denominator."""
+        if not self._used:
+            return [self._tops[0]] * rows, self._bottom
+        values, exponents, divisors = row_values(self._plan, [columns[column] for column in self._used])
+        multiples, scale = self._plan.totals(self._tops, exponents, divisors)
+        terms = [map(mul, value, repeat(multiple)) for value, multiple in zip(values, multiples, strict=True)]
+        return list(map(sum, zip(*terms, strict=True))), scale * self._bottom
