@@ -41,7 +41,7 @@ _MOST_SAMPLE_ROWS = 200  # of the user's data, in a check or a test program
 _TRIAL_CONSTANTS = (0.75, 2.0, 20.0, -0.75, 0.125)
 _IN_TEST_PROGRAM = (DataKind.UPSIDE_DOWN, DataKind.TIES_AND_ZEROS, DataKind.LARGE_OFFSET, DataKind.TIMESTAMPS)
 _FEWEST_DIGITS = 3  # that make a hard data set worth a test
-_INCLUDED_HEADERS = ("float", "math", "stddef", "stdio")
+_INCLUDED_HEADERS = ("float", "math", "stddef", "stdint", "stdio", "string")
 
 
 @dataclass(frozen=True, kw_only=True)
