@@ -113,6 +113,7 @@ ADVISED = {
     "an answer that is the mean": (SURVEY + "Average,3,8\n", 6, {"--rows 2:5": Y, "--rows 2:6": [*Y, 8]}),
     "means of sections": ("g,x,y\na,1,3\na,3,5\nMean,2,4\nb,5,7\nb,7,9\nMean,6,8\n", 4, {"--rows 2:3": [3, 5]}),
     "a total on top": (NAMED.replace("Ann", "All,12,31\nAnn"), 2, {"--rows 3:": Y, "--rows 2:6": [31, *Y]}),
+    "a total on top, by any name": (NAMED.replace("Ann", "World,12,31\nAnn"), 2, {"--rows 3:": Y}),
     "a name after Total": (NAMED.replace("Cy", "Total East,3,8\nCy"), 4, {"--rows 2:6": [3, 5, 8, 8, 15]}),
     "a group called Total": ("g,x,y\nm,0,3\nTotal,0,3\nm,1,5\nTotal,1,9\n", 3, {"--rows 2:5": [3, 3, 5, 9]}),
     "a fit below": (NAMED + "\nSlope,2,0.1\nIntercept,1,0.2\n", 7, {"--rows 2:5": Y}),
@@ -168,6 +169,13 @@ def test_named_lines_are_data_though_one_looks_like_a_subtotal(read):
     text = "firm,x,y\nShell,1,3\nBP,2,5\nTotal,3,8\n" + "Eni,6,15\n" * 300
     assert read(text, rows="2:304")[1][:4] == Y
     assert read(text, rows="2:999")[1][:3] == [3, 5, 15]
+
+
+def test_a_first_row_that_may_be_the_total_by_chance_is_data(read):
+    assert read(PLAIN.replace("1,3", "12,31\n1,3"))[1] == [31, *Y]
+    assert "kept 1 row (line 2) as data" in read.table.notes()[0]
+    assert read("who,x,y\nAnn,6,12\nBob,1,2\nCy,2,4\nDee,3,6\n")[1] == [12, 2, 4, 6]
+    assert not read.table.notes()
 
 
 def test_advice_warns_of_the_subtotals_that_it_would_keep(read):

@@ -21,7 +21,7 @@ class RowFate(Enum):
     SUMMARY = "left out {rows}, as a summary."
     MISSING_VALUE = "left out {rows} with a missing value."
     KEPT_DESPITE_LABEL = "kept {rows} as data, despite the label of a total or a mean."
-    KEPT_DESPITE_SUM = "kept {rows} as data, though it is the sum of the rows above."
+    KEPT_DESPITE_SUM = "kept {rows} as data, though it is the sum of the other rows."
     KEPT_SHORT = "kept {rows} with fewer than {width} cells, taking the last ones as empty."
     FOLDED = "quotes run over a line break in {rows}, which joins two lines."
 

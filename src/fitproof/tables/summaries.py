@@ -15,6 +15,7 @@ from fitproof.tables.account import RowAccount, RowFate
 from fitproof.tables.foot import CandidateFoot, TableRow, refuse_means_of_sections
 from fitproof.tables.options import quoted
 from fitproof.tables.rows import ParsedRows
+from fitproof.tables.spelling import is_value
 from fitproof.tables.summary_labels import TOTALS, Statistic, SummaryLabel
 from fitproof.tables.tally import ColumnTally
 
@@ -22,6 +23,7 @@ _LONGEST_FOOT = 14  # rows
 _TAIL = 50  # rows in which the foot is looked for, and with which it is compared
 _USES_OF_A_CATEGORY = 20  # a label that has been data so often is not checked again
 _MOST_SECTIONS = 30  # that one subtotal may span
+_STEPS_BEYOND_CHANCE = 10  # a sum this many times its rounding error is hardly matched by accident
 
 
 class TotalError(Exception):
@@ -123,12 +125,23 @@ class SummarySifter:
     def _refuse_total_on_top(self) -> None:
         """Refuse a first row that is the total of all the others, as agencies print it."""
         first = self._first_row
-        if first is None or first.label is None or first.label.kind not in (*TOTALS, Statistic.OVERALL):
+        if first is None:
             return
         below = self._tally.since(ColumnTally.empty(len(self._used)).plus_rows([first.values]))
-        if below.counts.min() > 1 and below.bears_out(Statistic.TOTAL, first.values, first.steps):
+        if below.counts.min() < 2 or not below.bears_out(Statistic.TOTAL, first.values, first.steps):
+            return
+        if first.label and first.label.kind in (*TOTALS, Statistic.OVERALL):
             reason = f"the first row, labelled {quoted(first.label.text)}, is the total of the rows below."
             raise TotalError(first.line, reason, next_line=first.line + 1)
+        # Under any other name, such as World, only the arithmetic speaks, and small numbers add up by chance.
+        is_large = abs(first.values) > _STEPS_BEYOND_CHANCE * first.steps * np.sqrt(below.counts)
+        if below.counts.min() < 3 or np.isnan(first.values).any() or not is_large.any():
+            return
+        name = next((cell for cell in first.cells if cell and not is_value(cell)), None)
+        if name is not None:
+            reason = f"the first row, {quoted(name)}, is the total of the rows below, but is not labelled as one."
+            raise TotalError(first.line, reason, next_line=first.line + 1)
+        self._account.add(RowFate.KEPT_DESPITE_SUM, np.array([first.line]))
 
     def _foot(self, tail: list[TableRow], before_tail: ColumnTally) -> list[TableRow]:
         """Return the rows of the foot, among the table's last ones."""
