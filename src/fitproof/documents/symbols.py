@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from fitproof.claims.notation.meanings import FREE_MARK, Standing, UsualMeanings
 from fitproof.documents.letters import Head, Letters
@@ -102,6 +103,15 @@ class SymbolTable:
             return False
         keys = [key_of(symbol, self.letters.indices) for symbol in definition.bodies[0].parts(Symbol)]
         return any(key.spelling in (*then.model.params, *then.aliases) for key in keys)
+
+
+@lru_cache(maxsize=256)  # each change that is tried on a false line looks the same symbols up again
+def _kin(key: SymbolKey) -> tuple[SymbolKey, ...]:
+    """Return a symbol, and those whose definitions also serve for it."""
+    kin = [key, replace(key, vector=not key.vector)]
+    if key.vector or key.stem not in ("r", "R", "s", "S", "σ"):  # whose r_i and r are unrelated
+        kin.append(replace(key, indexed=not key.indexed, vector=False))
+    return tuple(kin)
 
 
 def _entry(key: SymbolKey) -> SymbolKey:
@@ -262,10 +272,7 @@ class DocumentMeanings(UsualMeanings):
     def _definition(self, key: SymbolKey) -> SymbolDefinition | None:
         if self.is_fixed(key):
             return None
-        kin = [key, replace(key, vector=not key.vector)]
-        if key.vector or key.stem not in ("r", "R", "s", "S", "σ"):  # whose r_i and r are unrelated
-            kin.append(replace(key, indexed=not key.indexed, vector=False))
-        for other in kin:
+        for other in _kin(key):
             definition = self.table.at(other, self.position)
             while definition and definition.doubt and self.choose(definition.doubt) == AS_BEFORE:
                 definition = self.table.before(other, definition.position - 1)

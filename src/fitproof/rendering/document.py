@@ -120,4 +120,6 @@ Block: TypeAlias = Heading | Paragraph | Display | NumberTable | Items | Code | 
 
 def printable(text: str) -> str:
     """Put text on one line, with a space for each control character."""
+    if text.isprintable():
+        return text
     return "".join(letter if letter.isprintable() or letter == "\N{IDEOGRAPHIC SPACE}" else " " for letter in text)

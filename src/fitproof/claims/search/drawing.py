@@ -47,7 +47,9 @@ def written_numbers(problem: ClaimProblem) -> list[fmpq]:
     if model.weight:
         trees.append(model.weight)
     trees += problem.trees
-    found = {number.value for tree in trees for number in tree.parts(Number) if number.value}
+    visited: set[int] = set()
+    nodes = [node for tree in trees for node in tree.walk_once(visited)]
+    found = {node.value for node in nodes if isinstance(node, Number) and node.value}
     return [fmpq(number.numerator, number.denominator) for number in sorted(found)]
 
 

@@ -32,7 +32,7 @@ class SymbolKey:
     @property
     def bare(self) -> SymbolKey:
         """The same symbol, whether as one row or as a vector."""
-        return replace(self, indexed=False, vector=False)
+        return SymbolKey(self.stem, self.subscript, self.diacritics, self.label)
 
     @property
     def unmarked(self) -> SymbolKey:
