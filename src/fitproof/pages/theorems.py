@@ -9,7 +9,6 @@ from fitproof.claims.kernel.conditions import DomainCondition, RealPowerConditio
 from fitproof.claims.kernel.problem import ClaimProblem
 from fitproof.claims.kernel.prover import Proof
 from fitproof.claims.kernel.scope import Quantity, Trait, row_count
-from fitproof.claims.reducing import reduced
 from fitproof.derivation import Record, Role
 from fitproof.expr.claims import ClaimExpression, Equality, FitDefinition, Relation, StatisticCall
 from fitproof.expr.markup import Comparison, Equals, Markup, Unindexed
@@ -36,6 +35,8 @@ class Theorem:
     def common_value(self) -> ClaimExpression | None:
         """What all sides reduce to, if they are equal and that has a short form."""
         if all(isinstance(problem.claim, Equality) for problem in self.problems):
+            from fitproof.claims.reducing import reduced  # it loads the hints, which most pages need not wait for
+
             return reduced(self.problems[0])
         return None
 

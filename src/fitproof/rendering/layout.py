@@ -41,7 +41,12 @@ class OneLine(NamedTuple):
 
 def on_one_line(printer: MarkupPrinter, sides: Sequence[Markup]) -> OneLine:
     """Set an equation without breaking it, however long it is."""
-    left, *others = [side.whole for side in _with_signs(printer, tuple(sides))]
+    return _on_one_line(printer, tuple(sides))
+
+
+@lru_cache(maxsize=512)  # as many as a page has, since its formats ask alike
+def _on_one_line(printer: MarkupPrinter, sides: tuple[Markup, ...]) -> OneLine:
+    left, *others = [side.whole for side in _with_signs(printer, sides)]
     rest = joined(others) if others else _NOTHING
     return OneLine(left._replace(tex=_tidy(left.tex)), rest._replace(tex=_tidy(rest.tex)))
 

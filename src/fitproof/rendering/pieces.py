@@ -130,14 +130,8 @@ def joined(segments: Sequence[Segment]) -> Segment:
     """Make one segment of several."""
     if len(segments) == 1:
         return segments[0]
-    return Segment(
-        tex="".join([segment.tex for segment in segments]),
-        text=beside([segment.text for segment in segments]),
-        width=sum([segment.width for segment in segments]),
-        depth=segments[0].depth,
-        start=segments[0].start,
-        has_word=any(segment.has_word for segment in segments),
-    )
+    texs, texts, widths, depths, starts, have_words = zip(*segments, strict=True)
+    return Segment("".join(texs), beside(texts), sum(widths), depths[0], starts[0], any(have_words))
 
 
 def beside(texts: Sequence[str]) -> str:

@@ -23,8 +23,6 @@ from fitproof.site.website import Navigation, SiteContent, site_files
 
 Progress: TypeAlias = Callable[[str], None]  # told of each task as it begins
 
-_OBJECTS_PER_COLLECTION = 100_000
-
 
 @dataclass(frozen=True)
 class RenderedProject:
@@ -36,7 +34,7 @@ class RenderedProject:
 
 def build(project: Project, folder: Path, note: Note, progress: Progress) -> None:
     """Write `folder/site` and `folder/solvers`. Nothing is written unless every check passes."""
-    with output_folder(folder, "build") as output, _collecting_rarely():
+    with output_folder(folder, "build") as output, _garbage_collected_by_hand():
         rendered = render(project, note, progress)
         files: dict[str, str | bytes] = {f"solvers/{path}": source for path, source in rendered.solvers.items()}
         progress("site")
@@ -46,14 +44,17 @@ def build(project: Project, folder: Path, note: Note, progress: Progress) -> Non
 
 
 @contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Every page is kept to the end, and Python would spend a sixth of the time on searching them for garbage."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+def _garbage_collected_by_hand() -> Iterator[None]:
+    """Pages and modules are kept to the end, and Python would spend a sixth of the time on searching them again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
     try:
         yield
     finally:
-        gc.set_threshold(*thresholds)
+        gc.freeze()  # with the next line, this makes all objects old, and so spares a search of them at once
+        gc.unfreeze()
+        if was_enabled:
+            gc.enable()
 
 
 def render(project: Project, note: Note, progress: Progress, index: str = "index.md") -> RenderedProject:
@@ -72,6 +73,7 @@ def render(project: Project, note: Note, progress: Progress, index: str = "index
             beside = page_downloads(path, page, solver_source(derivations[name]))
         pages[path] = offering(page, entry.title or name, beside, all_solvers=True)
         downloads |= beside
+        gc.collect(0)  # the model's figures, which hold its data
 
     with speaking(project.lang):
         navigation: Navigation = [{overview_label(): index}, *pages]

@@ -196,8 +196,15 @@ class RationalFunction:
 
     def __mul__(self, other: RationalFunction) -> RationalFunction:
         field = self.field
-        return field.quotient(
-            field.times(self.numerator, other.numerator), field.times(self.denominator, other.denominator)
+        if self.denominator.is_one() and other.denominator.is_one():
+            return field.lift(field.times(self.numerator, other.numerator))
+        if self.numerator.is_zero() or other.numerator.is_zero():
+            return field.number(0)
+        # Each is in lowest terms, so all that cancels does so crosswise, before the polynomials have grown.
+        first = field.quotient(self.numerator, other.denominator)
+        second = field.quotient(other.numerator, self.denominator)
+        return RationalFunction(
+            field, field.times(first.numerator, second.numerator), field.times(first.denominator, second.denominator)
         )
 
     def __truediv__(self, other: RationalFunction) -> RationalFunction:
