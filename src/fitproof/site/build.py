@@ -73,7 +73,8 @@ def render(project: Project, note: Note, progress: Progress, index: str = "index
             beside = page_downloads(path, page, solver_source(derivations[name]))
         pages[path] = offering(page, entry.title or name, beside, all_solvers=True)
         downloads |= beside
-        gc.collect(0)  # the model's figures, which hold its data
+        if entry.data is not None:  # which may be large, and is held by figures that only the collector can free
+            gc.collect(0)
 
     with speaking(project.lang):
         navigation: Navigation = [{overview_label(): index}, *pages]
