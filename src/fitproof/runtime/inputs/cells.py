@@ -1,4 +1,4 @@
-"""The exact value of one cell: a number of any type, or its text."""
+"""The exact value of a cell: a number of any type, or its text."""
 
 import datetime
 import math
@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from ..errors import FitError
-from .decimals import ROUNDED_DIGITS
+from .decimals import ROUNDED_DIGITS, Decimals
 
 ROUNDOFF = 2.0**-53  # the relative error of rounding to float64
 MAX_DIGITS = 1000
 MAX_EXPONENT = 1000
+_FLOAT_DIGITS = 15  # no two decimals of so many digits have the same nearest float
 
 _DATES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
 DATE_ADVICE = " Turn it into numbers in the unit you want, such as (t - t[0]) / numpy.timedelta64(1, 'D') for days."
@@ -59,6 +60,28 @@ def exact_number(cell: Any) -> tuple[int | float | Fraction, float]:
     except (AttributeError, InvalidOperation, ValueError, ZeroDivisionError):
         raise FitError(", which is not a real number.") from None
     return _from_decimal(cell)
+
+
+def short_decimals(cells: list[Any]) -> Decimals | None:
+    """Read a whole column of text or `Decimal`s at once, if each is a short number such as -12.5, or return None.
+
+    Each cell is the only short decimal with its nearest float. So any short decimal with that float is the cell.
+    """
+    if not set(map(type, cells)) <= {str, Decimal}:
+        return None
+    texts = list(map(str, cells))
+    if max(map(len, texts)) > _FLOAT_DIGITS or not re.fullmatch("[-+.0-9]*", "".join(texts)):
+        return None
+    try:
+        floats = np.fromiter(map(float, texts), float, len(texts))
+    except ValueError:
+        return None
+    for decimals in range(_FLOAT_DIGITS):
+        scale = float(10**decimals)
+        digits = np.rint(floats * scale)
+        if (digits / scale == floats).all() and np.abs(digits).max() < 10**_FLOAT_DIGITS:
+            return Decimals(digits.astype(np.int64), np.full(len(digits), -decimals))
+    return None
 
 
 def _parsed(text: str) -> Fraction | Decimal:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arithmetic.ratio import nearest
 from ..errors import FitError, joined
-from .cells import DATE_ADVICE, ROUNDOFF, exact_number
+from .cells import DATE_ADVICE, ROUNDOFF, exact_number, short_decimals
 from .containers import Column as Column
 from .containers import as_array, in_memory
 from .decimals import Decimals, RowIndex, Values
@@ -21,6 +21,7 @@ NanPolicy: TypeAlias = Literal["raise", "omit"]
 
 FLOAT = np.dtype(np.float64)
 INTEGER = np.dtype(np.int64)
+_MANY_CELLS = 50  # which NumPy reads sooner than a loop does
 
 
 class InputColumn(NamedTuple):
@@ -87,7 +88,9 @@ def read(column: Column, name: str) -> InputColumn:
         return InputColumn(values, masked, 0.0)
     if kind == "f" and values.itemsize <= 8:
         return InputColumn(values, masked, float(np.finfo(values.dtype).eps) / 2)
-    return _from_objects(values, masked, name)
+    is_long_column = values.ndim == 1 and len(values) >= _MANY_CELLS and masked is None
+    decimals = short_decimals(values.tolist()) if is_long_column else None
+    return _from_objects(values, masked, name) if decimals is None else InputColumn(decimals, None, 0.0)
 
 
 def paired(columns: Sequence[Column], names: Sequence[str]) -> Sequence[Column]:
