@@ -7,6 +7,7 @@ busy machine, pass --cpu and set FITPROOF_THREADS=1 and POLARS_MAX_THREADS=1.
 """
 
 import argparse
+import copy
 import json
 import os
 import subprocess
@@ -74,10 +75,12 @@ def text_keys(rows):
 
 def predictions(points):
     def job(kind):
-        solver = {"line": line, "cubic": cubic}[kind]
+        solver = {"line": line, "cubic": cubic}[kind.split(",")[0]]
         fit, x = solver.fit(*data("normal", 1000)), rng.normal(size=points)
         coefficients = np.array(list(fit))
-        return {"fitproof": lambda: fit.predict(x), "`polyval`": lambda: np.polyval(coefficients, x)}
+        is_first = "first" in kind  # a copy has to set up its curve anew
+        ours = (lambda: copy.copy(fit).predict(x)) if is_first else (lambda: fit.predict(x))
+        return {"fitproof": ours, "`polyval`": lambda: np.polyval(coefficients, x)}
 
     return job
 
@@ -147,6 +150,9 @@ def rows(shrink):
         ),
         "first-fit": first_fit,
         "predict": lambda: compare("`predict`, 500,000 points", predictions(500_000), "0.5×", ["line", "cubic"]),
+        "predict-first": lambda: compare(
+            "the same, a fit's first call", predictions(500_000), "0.5×", ["line, first", "cubic, first"]
+        ),
         "rolling-noisy": lambda: compare("rolling line, noisy", solving.rolling(["pandas cov/var"], million), "1×"),
         "ten-predictors": lambda: compare("10 predictors, 10⁶ rows", solving.ten_predictors, "2×"),
         "ten-rows": lambda: compare("line, 10 rows", one_line(10, ["`polyfit`"]), "1.2×"),
