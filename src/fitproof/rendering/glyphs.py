@@ -31,7 +31,7 @@ _FIXED_POINT_ONE = 65536  # FreeType gives a glyph's advance in these parts of a
 
 def declarations(text: str, in_preamble: bool = True) -> str:
     """Return the lines that let pdfLaTeX print every character of the text."""
-    needed = sorted({character for character in text if not character.isascii() and character not in _BUILT_IN})
+    needed = sorted({character for character in set(text) if not character.isascii() and character not in _BUILT_IN})
     lines = []
     missing = []
     if any(character not in _KNOWN for character in needed):

@@ -26,7 +26,7 @@ STYLE = {"assets/site.css": Path(__file__).with_name("material.css").read_text("
 
 _SEARCH_SCRIPT = "assets/search.js"
 _SEARCH_INDEX = "search/search_index"
-_WITHOUT_WORDS = re.compile(r'(?s)<math display="block">.*?</math>|<svg .*?</svg>|</?m[a-z]+\b[^>]*>')
+_WITHOUT_WORDS = re.compile(r'(?s)<math display="block">.*?</math>|<svg .*?</svg>|</?(?:span|m[a-z]+)\b[^>]*>')
 _THEME = {
     "name": "material",
     "font": False,
@@ -71,7 +71,7 @@ class _GivenPages(BasePlugin):
 
 
 class _WordsOnlySearch(BasePlugin):
-    """Hides displays, plots and MathML's tags while a page is indexed. They are most of it, and slow to parse."""
+    """Hides displays, plots and inline markup while a page is indexed. They are most of it, and slow to parse."""
 
     _whole: str | None = None
 
