@@ -11,7 +11,7 @@ from ..errors import FitError
 from ..inputs.decimals import Values
 from ..inputs.reading import FLOAT, INTEGER, InputColumn
 from ..sums.ranges import NO_VALUES, Reduced, extremes_of
-from ..sums.slices import block_rows, block_sums
+from ..sums.slices import sliced_sums
 from ..sums.totals import ProductPlan, Totals
 from .kernels import kernels_for
 from .problem import FitProblem, ModelTables
@@ -104,14 +104,16 @@ def _screened_total(tables: ModelTables, block: Sequence[InputColumn], screened:
 
 
 def _total_at_once(plan: ProductPlan, columns: Sequence[Values], places: Sequence[int]) -> Reduced | None:
-    """Return the sums, and the extremes of the columns at some places, if one call will do and all is finite."""
+    """Return the sums, and the extremes of the columns at some places, or None if screening must come first."""
     kernels = kernels_for(0)
     if kernels:
         extremes = np.empty((len(columns), 2))
         found = kernels.exact_sums(plan, columns, extremes)
         if found is not None:
             return Reduced(found, [(extremes.item(place, 0), extremes.item(place, 1)) for place in places])
-    found = block_sums(plan, columns) if len(columns[0]) <= block_rows(plan) else None
+        if len(columns[0]) > _SCREENED_ROWS:  # the kernel may still take most of the blocks
+            return None
+    found = sliced_sums(plan, columns)
     if found is None:
         return None
     return Reduced(found, [extremes_of(columns[place]) for place in places])
@@ -120,13 +122,6 @@ def _total_at_once(plan: ProductPlan, columns: Sequence[Values], places: Sequenc
 def column_sums(plan: ProductPlan, columns: Sequence[Values]) -> Totals:
     """Return the sums over columns that have been screened."""
     kernels = kernels_for(0)
-    found = kernels.exact_sums(plan, columns) if kernels else None
-    if found is not None:
-        return found
-    result = plan.no_rows()
-    step = block_rows(plan)
-    for low in range(0, len(columns[0]), step):
-        found = block_sums(plan, [column[low : low + step] for column in columns])
-        assert found  # screening has left only finite values
-        result = result.plus(found)
-    return result
+    found = (kernels.exact_sums(plan, columns) if kernels else None) or sliced_sums(plan, columns)
+    assert found  # screening has left only finite values
+    return found

@@ -32,7 +32,7 @@ def extremes_of(values: Values) -> Extremes:
         return NO_VALUES
     if isinstance(values, Decimals) or values.dtype.kind == "O":
         values = floats(_candidates(values))
-    return float(values[values.argmin()]), float(values[values.argmax()])  # quicker to call than min and max
+    return float(values.item(values.argmin())), float(values.item(values.argmax()))  # quicker than min and max
 
 
 def widest(first: Sequence[Extremes], second: Sequence[Extremes]) -> list[Extremes]:

@@ -8,7 +8,6 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations_with_replacement, islice
-from operator import lshift
 
 import numpy as np
 
@@ -22,7 +21,6 @@ _MOST_SLICES = 8  # a block that needs more spans many decades, and is split by 
 _FEW_ROWS = 30  # up to here, Python's integers beat the cost of calling NumPy
 _UNTHREADED = 2**18  # products in one call to BLAS
 _TILE = 32  # slices on a side of one piece of the matrix product
-_RISING = _RADIX ** np.arange(_MOST_SLICES)[::-1, None]  # the multiplier that brings each slice before the point
 _ONES = np.ones((1, 8192))
 
 # Until it has freed one large block, glibc returns each block's scratch arrays to the system, and the page faults of
@@ -30,15 +28,24 @@ _ONES = np.ones((1, 8192))
 np.empty(2**24, np.uint8)
 
 
-def block_rows(plan: ProductPlan) -> int:
-    """The most rows that `block_sums` takes: fewer for large models, whose slices would fill the memory."""
-    return max(256, min(8192, 2**17 // plan.degrees))
+def sliced_sums(plan: ProductPlan, columns: Sequence[Values]) -> Totals | None:
+    """Return the exact sums of columns of any length, or None if a value is not finite."""
+    step = max(256, min(8192, 2**17 // plan.degrees))  # fewer rows for large models, whose slices would fill the memory
+    if len(columns[0]) <= step:
+        return block_sums(plan, columns)
+    result = plan.no_rows()
+    for low in range(0, len(columns[0]), step):
+        found = block_sums(plan, [column[low : low + step] for column in columns])
+        if found is None:
+            return None
+        result = result.plus(found)
+    return result
 
 
 def block_sums(plan: ProductPlan, columns: Sequence[Values]) -> Totals | None:
     """Return the exact sums of one block, or None if a value is not finite."""
     rows = len(columns[0])
-    if rows <= _FEW_ROWS or any(type(c) is np.ndarray and c.dtype.kind == "O" for c in columns):
+    if rows <= _FEW_ROWS:
         return integer_sums(plan, columns)
     cut, exponents, divisors = [], [], []
     for column in columns:
@@ -50,11 +57,13 @@ def block_sums(plan: ProductPlan, columns: Sequence[Values]) -> Totals | None:
             slices = _integer_slices(column.digits)
             if len(powers) > 1:
                 slices = _product(slices, _integer_slices(powers)[:, steps])
+        elif column.dtype.kind == "O":
+            return integer_sums(plan, columns)
         elif column.dtype.kind == "i":
             slices = _integer_slices(column)
         else:
             sizes = np.abs(column)
-            largest, smallest = sizes[sizes.argmax()], sizes[sizes.argmin()]  # quicker to call than max and min
+            largest, smallest = sizes.item(sizes.argmax()), sizes.item(sizes.argmin())  # quicker than max and min
             if not math.isfinite(largest):
                 return None
             top = math.frexp(largest)[1]
@@ -68,9 +77,15 @@ def block_sums(plan: ProductPlan, columns: Sequence[Values]) -> Totals | None:
         exponents.append(exponent)
         divisors.append(divisor)
     nodes = plan.spread(cut, _ONES[:, :rows], _product)
-    places, shifts = _layout(plan, tuple(map(len, nodes)))
-    products = iter(_gram(np.concatenate(nodes)).take(places).astype(np.int64).tolist())
-    values = [sum(map(lshift, islice(products, len(steps)), steps)) for steps in shifts]
+    places, starts, lengths = _layout(plan, tuple(map(len, nodes)))
+    products = _gram(np.concatenate(nodes)).take(places).astype(np.int64)
+    digits = iter(np.add.reduceat(products, starts).tolist())
+    values = []
+    for length in lengths:
+        value = 0
+        for digit in islice(digits, length):
+            value = (value << BITS) + digit
+        values.append(value)
     return plan.totals(values, exponents, divisors)
 
 
@@ -108,18 +123,24 @@ def _float_slices(column: np.ndarray, top: int, count: int) -> np.ndarray:
     """Slice floats below 2**top, lowest slice first. Every step is exact."""
     if abs(top) > 800:
         column, top = np.ldexp(column, -top), 0
-    slices = column * (_RISING[-count:] * math.ldexp(1, BITS - top))
+    slices = column * _multipliers(top, count)
     np.rint(slices, out=slices)
     slices[:-1] -= slices[1:] * _RADIX
     return slices
 
 
+@lru_cache(maxsize=256)
+def _multipliers(top: int, count: int) -> np.ndarray:
+    """Return, as a column, what brings each slice of floats below 2**top before the point."""
+    return np.ldexp(1.0, BITS * np.arange(count, 0, -1)[:, None] - top)
+
+
 def _integer_slices(column: np.ndarray) -> np.ndarray:
     """Slice integers. Only the highest slice carries the sign."""
-    bits = max(int(column[column.argmax()]), -int(column[column.argmin()])).bit_length()
+    bits = max(column.item(column.argmax()), -column.item(column.argmin())).bit_length()
     slices = np.empty((max(1, math.ceil(bits / BITS)), len(column)))
-    for row in slices[:-1]:
-        row[:] = column & (2**BITS - 1)
+    for place in range(len(slices) - 1):
+        slices[place] = column & (2**BITS - 1)
         column = column >> BITS
     slices[-1] = column
     return slices
@@ -143,11 +164,26 @@ def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=16)
-def _layout(plan: ProductPlan, counts: tuple[int, ...]) -> tuple[np.ndarray, list[list[int]]]:
-    """Where the products of slices that the sums need lie in the flat matrix and, for each sum, how to shift them."""
+def _layout(plan: ProductPlan, counts: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray, list[int]]:
+    """Return where the products of slices lie in the flat matrix, sum by sum and from the highest weight down.
+
+    Those of one weight add up to a digit, which fits an int64, since blocks with many slices have few rows. Return too
+    where each digit's products start, and each sum's number of digits.
+    """
     size = sum(counts)
     rows = np.split(np.arange(size), np.cumsum(counts))
     shapes = [(counts[left], counts[right]) for left, right in plan.pairs]
-    shifts = {shape: (BITS * np.indices(shape).sum(axis=0)).ravel().tolist() for shape in set(shapes)}
-    places = [(rows[left][:, None] * size + rows[right]).ravel() for left, right in plan.pairs]
-    return np.concatenate(places), [shifts[shape] for shape in shapes]
+    orders = {shape: _by_weight(shape) for shape in set(shapes)}
+    places, sizes = [], []
+    for (left, right), shape in zip(plan.pairs, shapes, strict=True):
+        order, products_per_digit = orders[shape]
+        places.append((rows[left][:, None] * size + rows[right]).take(order))
+        sizes.append(products_per_digit)
+    all_sizes = np.concatenate(sizes)
+    return np.concatenate(places), all_sizes.cumsum() - all_sizes, list(map(len, sizes))
+
+
+def _by_weight(shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the flat places of one sum's products, from the highest weight down, and how many have each weight."""
+    weights = np.indices(shape).sum(axis=0).ravel()
+    return np.argsort(-weights), np.bincount(weights)[::-1]
