@@ -122,7 +122,7 @@ class TextbookWriter:
             case Name():  # the only number that a form gives a letter
                 return self._step("determinant", self._scalar(self.definitions[node]))
             case ColumnLetter(name):
-                return self._step(name, self._scalar(self.definitions[node]))
+                return self._lettered(name, self.definitions[node])
             case Determinant(matrix):
                 return _code("numpy.linalg.det({})", self._matrix(matrix))
             case Sum(summand):
@@ -144,7 +144,13 @@ class TextbookWriter:
             case _:
                 assert_never(node)
 
-    def _written(self, tree: Expression) -> sympy.Expr:
+    def _lettered(self, letter: str, meaning: Formula) -> sympy.Expr:
+        """Return a column under the letter that the page gives it."""
+        if isinstance(meaning, Written) and meaning not in self.known:
+            self.known[meaning] = self._written(meaning.expression, letter)
+        return self._step(letter, self._scalar(meaning))
+
+    def _written(self, tree: Expression, name: str | None = None) -> sympy.Expr:
         """Return a part of the model, computed as the user wrote it."""
         if isinstance(tree, Name):
             return self.inputs[tree.name]
@@ -152,7 +158,7 @@ class TextbookWriter:
         source = printer.source(tree)
         for partial in printer.partial_results:
             self._assign(partial.identifier, _code(partial.source))
-        return self._step(str(tree).replace("1/", "inverse "), _code(source))
+        return self._step(name or str(tree).replace("1/", "inverse "), _code(source))
 
     def _sum(self, summand: sympy.Expr) -> sympy.Expr:
         words: list[str] = []
