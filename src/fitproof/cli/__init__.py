@@ -22,7 +22,7 @@ from fitproof.cli.streams import standard_streams
 from fitproof.settings import spelt_by
 
 COMMANDS = ["check", "build", "list", "derive", "verify", "audit", "generate", "fit", "predict"]  # as in --help
-_OBJECTS_BETWEEN_COLLECTIONS = 30_000  # at Python's own 700, searching for garbage takes a tenth of a short command
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's own 700, searching for garbage takes a tenth of a short command
 
 
 def application(commands: Sequence[str] = COMMANDS) -> typer.Typer:

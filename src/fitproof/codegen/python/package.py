@@ -4,17 +4,21 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
+from weakref import WeakKeyDictionary
 
 from fitproof import runtime
 from fitproof.checking.solvers import check_lambdified, check_solver
 from fitproof.codegen.planning import make_plan
 from fitproof.codegen.python.layout import docstring
-from fitproof.codegen.python.module import HEADER, print_main_function, print_module
+from fitproof.codegen.python.module import HEADER, PythonModule, print_main_function, print_module
 from fitproof.derivation import Record
 from fitproof.runtime.loading import load
 
 RUNTIME = "fitproof.runtime"
 COPY = "_runtime"  # the runtime's folder in a standalone package
+
+# By the runtime that they import. A site shows, offers and packs each solver.
+_PRINTED: WeakKeyDictionary[Record, dict[str, PythonModule]] = WeakKeyDictionary()
 
 
 def formula_source(derivation: Record) -> str:
@@ -24,7 +28,14 @@ def formula_source(derivation: Record) -> str:
 
 def solver_source(derivation: Record, runtime: str = RUNTIME) -> str:
     """Return the text of the solver module, which imports the runtime from `runtime`."""
-    return print_module(make_plan(derivation), runtime).source
+    return _printed(derivation, runtime).source
+
+
+def _printed(derivation: Record, runtime: str) -> PythonModule:
+    modules = _PRINTED.setdefault(derivation, {})
+    if runtime not in modules:
+        modules[runtime] = print_module(make_plan(derivation), runtime)
+    return modules[runtime]
 
 
 def load_solver(derivation: Record) -> ModuleType:
@@ -33,7 +44,7 @@ def load_solver(derivation: Record) -> ModuleType:
     Raises:
         CheckError: The functions that `lambdify` returned, or the finished module, disagree with the exact reference.
     """
-    printed = print_module(make_plan(derivation), RUNTIME)
+    printed = _printed(derivation, RUNTIME)
     digest = hashlib.sha256(printed.source.encode()).hexdigest()
     module = load(f"fitproof_solver_{digest[:16]}", printed.source)
     check_lambdified(derivation.model, module, printed.lambdified)
