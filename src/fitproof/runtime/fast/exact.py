@@ -74,9 +74,13 @@ def _layout(plan: ProductPlan) -> _KernelLayout:
     return _KernelLayout(np.array(plan.products, np.int64).reshape(-1, 2), np.array(pairs, np.int64), places, origin)
 
 
-def _cache_order(left: int, right: int, _number: int) -> tuple[bool, int, int]:
-    """In this order three nodes stay in the first-level cache while the others stream past them."""
-    return right > 0, (min(left, right) - 1) // 3, max(left, right)
+def _cache_order(left: int, right: int, _number: int) -> tuple[bool, int, bool, int]:
+    """In this order three nodes stay in the first-level cache while the later ones stream past them.
+
+    The stream runs backwards, and so ends with the three that stay next.
+    """
+    staying, streaming = (min(left, right) - 1) // 3, (max(left, right) - 1) // 3
+    return right > 0, staying, streaming > staying, -max(left, right)
 
 
 @inner
@@ -177,8 +181,8 @@ def _accumulate(
         length = min(ROWS, rows - start)
         size = (length + WIDTH - 1) // WIDTH * BYTES
 
-        # Cut the columns into planes.
-        for c in range(width):
+        # Cut the columns into planes, backwards, since the first ones are needed first.
+        for c in range(width - 1, -1, -1):
             stride = sources[c, 1]
             source = sources[c, 0] + start * stride
             ahead[c] = source + ROWS * stride
