@@ -178,6 +178,13 @@ def test_a_first_row_that_may_be_the_total_by_chance_is_data(read):
     assert not read.table.notes()
 
 
+def test_a_serial_dilution_does_not_start_with_its_total(read):
+    rows = ["10,1.98", "5,1.00", "2.5,0.50", "1.25,0.25", "0.625,0.13", "0.313,0.06", "0.156,0.03"]
+    text = "standard,x,y\n" + "".join(f"S{number},{row}\n" for number, row in enumerate(rows))
+    assert len(read(text)[1]) == len(rows)
+    assert not read.table.notes()
+
+
 def test_advice_warns_of_the_subtotals_that_it_would_keep(read):
     with pytest.raises(TableError, match="--rows 2:6.*as on line 4, would count as data"):
         read(NAMED.replace("Cy", "Ost Ergebnis,3,8\nCy") + "abc,def,ghi\n")

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TypeAlias
 
 from fitproof.settings import Setting
@@ -55,7 +54,6 @@ class _HeaderSpellings:
 
 
 @functools.lru_cache(4096)
-@lru_cache(maxsize=1024)
 def _spellings(text: str) -> _HeaderSpellings:
     normal = " ".join(unicodedata.normalize("NFKC", text).strip("*`\ufeff\u200b").split())
     return _HeaderSpellings(text, normal, normal.casefold(), _UNIT.sub("", normal))

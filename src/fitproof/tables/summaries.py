@@ -24,6 +24,8 @@ _TAIL = 50  # rows in which the foot is looked for, and with which it is compare
 _USES_OF_A_CATEGORY = 20  # a label that has been data so often is not checked again
 _MOST_SECTIONS = 30  # that one subtotal may span
 _STEPS_BEYOND_CHANCE = 10  # a sum this many times its rounding error is hardly matched by accident
+_HALVING_ROWS = 4  # that show a serial dilution
+_HALVING_TOLERANCE = 0.02  # of each half, for its rounding
 
 
 class TotalError(Exception):
@@ -137,6 +139,8 @@ class SummarySifter:
         is_large = abs(first.values) > _STEPS_BEYOND_CHANCE * first.steps * np.sqrt(below.counts)
         if below.counts.min() < 3 or np.isnan(first.values).any() or not is_large.any():
             return
+        if self._tally.values is not None and _starts_by_halving(self._tally.values):
+            return
         name = next((cell for cell in first.cells if cell and not is_value(cell)), None)
         if name is not None:
             reason = f"the first row, {quoted(name)}, is the total of the rows below, but is not labelled as one."
@@ -174,6 +178,16 @@ class SummarySifter:
         if total is not None and total.kind is Statistic.TOTAL and row.line < self._last_total_line:
             return total
         return None
+
+
+def _starts_by_halving(values: np.ndarray) -> bool:
+    """Tell whether a column halves from each of its first rows to the next, as in a serial dilution.
+
+    The first value of such a series is nearly the sum of the rest, and yet is no total.
+    """
+    first_rows = values[:, :_HALVING_ROWS]
+    halves = first_rows[:, :-1] / 2
+    return bool((abs(first_rows[:, 1:] - halves) < _HALVING_TOLERANCE * abs(halves)).all(axis=1).any())
 
 
 def _fate(label: SummaryLabel | None) -> RowFate:
