@@ -69,9 +69,13 @@ class Horner:
 
     @lazy
     def only_column(self) -> str | None:
-        """The one column that it depends on, if there is just one."""
-        columns = {column for monomial, coefficient in self.polynomial.items() if coefficient for column in monomial}
-        return columns.pop() if len(columns) == 1 else None
+        """The one column that it holds, unless it holds several or is constant.
+
+        A column whose coefficient is 0 counts, since the value is undefined where that column is.
+        """
+        columns = {column for monomial in self.polynomial for column in monomial}
+        varies = any(coefficient for monomial, coefficient in self.polynomial.items() if monomial)
+        return columns.pop() if varies and len(columns) == 1 else None
 
     def factored(self, centre: float) -> FactoredPolynomial | None:
         """Return a polynomial in one column as a product of factors."""

@@ -13,6 +13,7 @@ from .totals import Totals
 Extremes: TypeAlias = tuple[float, float]  # the least and the greatest value, each rounded to the nearest float
 
 NO_VALUES: Extremes = (math.inf, -math.inf)
+_MOST_COPIED = 2**16  # values; `argmin` first copies an array that is strided or read-only
 
 
 class Reduced(NamedTuple):
@@ -27,11 +28,13 @@ class Reduced(NamedTuple):
 
 
 def extremes_of(values: Values) -> Extremes:
-    """Return the extremes of a block of finite values."""
+    """Return the extremes of some finite values."""
     if len(values) == 0:
         return NO_VALUES
     if isinstance(values, Decimals) or values.dtype.kind == "O":
         values = floats(_candidates(values))
+    if len(values) > _MOST_COPIED:
+        return float(values.min()), float(values.max())
     return float(values.item(values.argmin())), float(values.item(values.argmax()))  # quicker than min and max
 
 
