@@ -15,18 +15,31 @@ LAYOUTS = {
 }
 
 
+def with_peak_memory(function, *arguments):
+    tracemalloc.start()
+    try:
+        return function(*arguments), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_fit_does_not_copy_its_column(engine, layout):
     x = LAYOUTS[layout](np.arange(1e6))
     line.fit(x[:100], x[:100])  # loads the kernel
-    tracemalloc.start()
-    try:
-        fit = line.fit(x, x)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    fit, peak = with_peak_memory(line.fit, x, x)
     assert fit.data_range == {"x": (0, 999_999)}
     assert peak < x.nbytes / 2
+
+
+@pytest.mark.parametrize("kind", [float, int])
+def test_a_prediction_does_not_copy_its_points(engine, kind):
+    x = np.arange(2**20 + 1, dtype=kind)[::-1]
+    fit = line.fit([0, 1], [1, 3])
+    fit.predict(x[: 2**16])  # loads the kernel
+    predicted, peak = with_peak_memory(fit.predict, x)
+    assert (predicted == 2 * x + 1).all()
+    assert peak < 1.5 * predicted.nbytes
 
 
 @pytest.mark.parametrize("points", [3, 100])

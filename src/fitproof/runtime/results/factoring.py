@@ -56,7 +56,7 @@ class FactoredPolynomial:
 
     def fill(self, x: np.ndarray, result: np.ndarray) -> np.ndarray | None:
         """Write the value at each of some floats or integers. Return the rows left in doubt, or None for all."""
-        least, most, smallest = self._multiply(np.ascontiguousarray(x, float), result)
+        least, most, smallest = self._multiply(x, result)
         is_exact = x.dtype.kind == "f" or max(-least, most) < 2**53
         if not (is_exact and math.isfinite(most - least)):
             return None
@@ -70,18 +70,23 @@ class FactoredPolynomial:
         if len(x) <= _BLOCK:
             return self._multiply_block(x, result)
         kernels = acceleration.kernels(_SECONDS_PER_FACTOR * len(x) * (len(self._factors) + 1))
-        if kernels:
-            shares = [slice(*share) for share in acceleration.shares(len(x), 1)]
-            fill = kernels.fill_product
-            parts = acceleration.run(lambda rows: fill(x[rows], self._factors, self._leading, result[rows]), shares)
+
+        def multiply(rows: slice) -> _Seen:
+            if not kernels:
+                return self._multiply_block(x[rows], result[rows])
+            points = np.ascontiguousarray(x[rows], float)
+            return _Seen(*kernels.fill_product(points, self._factors, self._leading, result[rows]))
+
+        if kernels and x.dtype == float and x.flags.c_contiguous:  # which the kernel reads where it lies
+            parts = acceleration.run(multiply, [slice(*share) for share in acceleration.shares(len(x), 1)])
         else:
-            blocks = [slice(start, start + _BLOCK) for start in range(0, len(x), _BLOCK)]
-            parts = [self._multiply_block(x[rows], result[rows]) for rows in blocks]
+            parts = list(map(multiply, _even_blocks(len(x))))
         leasts, mosts, smallests = np.transpose(parts)
         return _Seen(float(leasts.min()), float(mosts.max()), float(smallests.min()))
 
     def _multiply_block(self, x: np.ndarray, result: np.ndarray) -> _Seen:
         """Multiply the factors in NumPy, at so few points that they stay in the cache."""
+        x = np.ascontiguousarray(x, float)
         with np.errstate(all="ignore"):
             product = product_at(x, self._factors)
             np.multiply(product, self._leading, out=result)
@@ -101,6 +106,12 @@ class FactoredPolynomial:
         if not growth < _LARGEST:
             return math.inf
         return 2 * abs(self._leading) * mismatch / U + _UNDERFLOW * growth
+
+
+def _even_blocks(points: int) -> list[slice]:
+    """Cut points into blocks of about one length, so that none is too short for the kernel."""
+    count = math.ceil(points / _BLOCK)
+    return [slice(points * k // count, points * (k + 1) // count) for k in range(count)]
 
 
 def _shifted(coefficients: list[Fraction], centre: Fraction) -> list[Fraction]:
