@@ -121,3 +121,9 @@ def test_a_missing_key(by):
     fits = line.fit_groups([1, 2, 3, 4], [1, 9, 3, 4], by=by, nan_policy="omit")
     assert (fits.keys.tolist(), fits.params["a"].tolist(), fits.n.tolist()) == ([by[0]], [1], [3])
     assert line.fit_groups([], [], by=[]).ok.shape == (0,)
+
+
+def test_fits_are_made_from_their_fields_in_order():
+    fits = line.fit_groups([1, 2, 3, 4], [1, 2, 4, 9], by=[0, 0, 1, 1])
+    made = type(fits)(fits.params, fits.outputs, fits.stderr, fits.rss, fits.r_squared, fits.n, fits.ok, fits.keys)
+    assert repr(made) == repr(fits)

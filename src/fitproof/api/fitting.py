@@ -98,7 +98,8 @@ def fit(
             raise UsageError(f"{Setting('exact')} is for a single fit, and cannot go with {Setting('by')}.")
         headers = list(by) if isinstance(by, list | tuple) else [by]
         fits: Fits = solver.fit_groups(*chosen.values(), **values, by=_keys(data, headers), nan_policy=nan_policy)
-        return fits.replaced(key_name=str(headers[0]))
+        fits.key_name = str(headers[0])
+        return fits
     result: Fit = solver.fit(*chosen.values(), **values, exact=exact, nan_policy=nan_policy)
     return with_headers(result, headers_of(data, columns)) if columns else result
 

@@ -141,7 +141,9 @@ def fit_groups(problem: FitProblem, columns: Sequence[Column], by: Column, omit:
     first_groups = np.searchsorted(bounds, range(0, bounds[-1], _CHUNK_ROWS)).tolist()
     cuts = sorted({*first_groups, len(keys)})
     _count_work(problem, table, len(keys), rows)
-    return _as_fits(problem, _solve(problem, table, omit, FitDivision(cuts, ranges)), [len(keys)]).replaced(keys=keys)
+    fits = _as_fits(problem, _solve(problem, table, omit, FitDivision(cuts, ranges)), [len(keys)])
+    fits.keys = keys
+    return fits
 
 
 def fit_rolling(problem: FitProblem, columns: Sequence[Column], window: int, min_rows: int | None, omit: bool) -> Fits:

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..fields import Fields
 
-
-class Fits(Fields):
+class Fits:
     """Many fits, as arrays with one entry for each. It unpacks to its parameters.
 
     A fit that has no answer, or a window that is not yet full, is NaN throughout, with `ok` false.
@@ -24,15 +22,27 @@ class Fits(Fields):
         key_name: What `to_dict` calls the keys, unless they are records, whose fields have names.
     """
 
-    params: dict[str, np.ndarray]
-    outputs: dict[str, np.ndarray]
-    stderr: dict[str, np.ndarray]
-    rss: np.ndarray
-    r_squared: np.ndarray
-    n: np.ndarray
-    ok: np.ndarray
-    keys: np.ndarray | None = None
-    key_name: str = "key"
+    def __init__(
+        self,
+        params: dict[str, np.ndarray],
+        outputs: dict[str, np.ndarray],
+        stderr: dict[str, np.ndarray],
+        rss: np.ndarray,
+        r_squared: np.ndarray,
+        n: np.ndarray,
+        ok: np.ndarray,
+        keys: np.ndarray | None = None,
+        key_name: str = "key",
+    ) -> None:
+        self.params = params
+        self.outputs = outputs
+        self.stderr = stderr
+        self.rss = rss
+        self.r_squared = r_squared
+        self.n = n
+        self.ok = ok
+        self.keys = keys
+        self.key_name = key_name
 
     def to_dict(self) -> dict[str, np.ndarray]:
         """Return flat columns for any data frame: the keys, `a`, `a_stderr`, ..., `rss`, `r_squared`, `n` and `ok`.
