@@ -1,3 +1,6 @@
+import dataclasses
+import typing
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -123,7 +126,7 @@ def test_a_missing_key(by):
     assert line.fit_groups([], [], by=[]).ok.shape == (0,)
 
 
-def test_fits_are_made_from_their_fields_in_order():
+def test_fits_are_a_dataclass_that_the_annotations_name():
     fits = line.fit_groups([1, 2, 3, 4], [1, 2, 4, 9], by=[0, 0, 1, 1])
-    made = type(fits)(fits.params, fits.outputs, fits.stderr, fits.rss, fits.r_squared, fits.n, fits.ok, fits.keys)
-    assert repr(made) == repr(fits)
+    assert typing.get_type_hints(line.fit_groups)["return"] is type(fits)
+    assert dataclasses.asdict(fits)["params"]["a"].tolist() == [1, 5]

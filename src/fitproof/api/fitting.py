@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from importlib import import_module
@@ -98,8 +99,7 @@ def fit(
             raise UsageError(f"{Setting('exact')} is for a single fit, and cannot go with {Setting('by')}.")
         headers = list(by) if isinstance(by, list | tuple) else [by]
         fits: Fits = solver.fit_groups(*chosen.values(), **values, by=_keys(data, headers), nan_policy=nan_policy)
-        fits.key_name = str(headers[0])
-        return fits
+        return replace(fits, key_name=str(headers[0]))
     result: Fit = solver.fit(*chosen.values(), **values, exact=exact, nan_policy=nan_policy)
     return with_headers(result, headers_of(data, columns)) if columns else result
 

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -142,8 +143,7 @@ def fit_groups(problem: FitProblem, columns: Sequence[Column], by: Column, omit:
     cuts = sorted({*first_groups, len(keys)})
     _count_work(problem, table, len(keys), rows)
     fits = _as_fits(problem, _solve(problem, table, omit, FitDivision(cuts, ranges)), [len(keys)])
-    fits.keys = keys
-    return fits
+    return replace(fits, keys=keys)
 
 
 def fit_rolling(problem: FitProblem, columns: Sequence[Column], window: int, min_rows: int | None, omit: bool) -> Fits:

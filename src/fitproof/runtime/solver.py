@@ -4,19 +4,21 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial, wraps
 from operator import attrgetter
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from .inputs.containers import any_lazy
 from .inputs.reading import Column, Number, constant, omits, read_flat
 from .loading import find_solver
 from .results.data_range import DataRange
 from .results.fit import Fit, fit_rows
-from .results.fits import Fits
 from .results.sums import Sums
 from .solving.few_rows import reduce_few_rows
 from .solving.problem import FitProblem, ModelTables, cached_problem
 from .solving.reduction import total
 from .sums.ranges import Reduced
+
+if TYPE_CHECKING:
+    from .results.fits import Fits
 
 Decorated = TypeVar("Decorated", bound=Callable[..., object])
 
@@ -56,13 +58,13 @@ class Solver(ModelTables):
         table = read_flat(columns, self.variables)
         return total(problem, table, omit), problem.roundoffs(tuple(map(_ROUNDOFF, table)))
 
-    def fit_many(self, columns: Sequence[Column], constants: Sequence[Number], axis: int, nan_policy: str) -> Fits:
+    def fit_many(self, columns: Sequence[Column], constants: Sequence[Number], axis: int, nan_policy: str) -> "Fits":
         """Fit along one axis of arrays that broadcast."""
         from .many import fit_many
 
         return fit_many(self.problem(constants), columns, axis, omits(nan_policy))
 
-    def fit_groups(self, columns: Sequence[Column], constants: Sequence[Number], by: Column, nan_policy: str) -> Fits:
+    def fit_groups(self, columns: Sequence[Column], constants: Sequence[Number], by: Column, nan_policy: str) -> "Fits":
         """Fit the rows of each key."""
         from .many import fit_groups
 
@@ -70,7 +72,7 @@ class Solver(ModelTables):
 
     def fit_rolling(
         self, columns: Sequence[Column], constants: Sequence[Number], window: int, min_rows: int | None, nan_policy: str
-    ) -> Fits:
+    ) -> "Fits":
         """Fit the window that ends at each row."""
         from .many import fit_rolling
 

@@ -11,13 +11,13 @@ from fractions import Fraction
 
 import numpy
 
+from fitproof import runtime
 from fitproof.runtime import (
     Column,
     Exact,
     Factor,
     FilePath,
     Fit,
-    Fits,
     Floats,
     FunctionRow,
     FunctionTable,
@@ -201,7 +201,7 @@ def fit(
 def fit_many(
     t: Column, y: Column, *, omega: Number, axis: int = -1,
     nan_policy: NanPolicy = "raise",
-) -> Fits:
+) -> "runtime.Fits":
     """Fit along `axis`, many times. Inputs broadcast; a 1-D one runs along
     `axis`.
     """
@@ -211,7 +211,7 @@ def fit_many(
 def fit_groups(
     t: Column, y: Column, *, omega: Number, by: Column,
     nan_policy: NanPolicy = "raise",
-) -> Fits:
+) -> "runtime.Fits":
     """Fit the rows of each key in `by`. The result's `keys` are sorted."""
     return _solver.fit_groups((t, y), (omega,), by, nan_policy)
 
@@ -219,7 +219,7 @@ def fit_groups(
 def fit_rolling(
     t: Column, y: Column, *, omega: Number, window: int,
     min_rows: int | None = None, nan_policy: NanPolicy = "raise",
-) -> Fits:
+) -> "runtime.Fits":
     """For each row, fit the `window` rows that end there. With `min_rows`,
     fit every window in which that many rows count, full or not.
     """

@@ -2,6 +2,8 @@
 
 from fitproof.codegen.python.layout import WIDTH
 
+_LOADED_ON_USE = ("Fits",)  # only annotations name these, and do so in quotes
+
 
 class Imports:
     """What the code printed so far needs. Each method notes a name, and returns it as the code is to spell it."""
@@ -9,6 +11,7 @@ class Imports:
     def __init__(self) -> None:
         self._fraction = False
         self._numpy = False
+        self._runtime_itself = False
         self._from_runtime: set[str] = set()
 
     def fraction(self) -> str:
@@ -23,6 +26,9 @@ class Imports:
 
     def runtime(self, name: str) -> str:
         """Note something that the runtime exports."""
+        if name in _LOADED_ON_USE:
+            self._runtime_itself = True
+            return f'"runtime.{name}"'
         self._from_runtime.add(name)
         return name
 
@@ -38,4 +44,8 @@ class Imports:
         if len(statement) > WIDTH:
             lines = "".join(f"    {name},\n" for name in names)
             statement = f"from {runtime} import (\n{lines})\n"
+        if self._runtime_itself:
+            package, _, module = runtime.rpartition(".")
+            alias = "" if module == "runtime" else " as runtime"
+            statement = f"from {package or '.'} import {module}{alias}\n{statement}"
         return "\n".join([*groups, statement])

@@ -1,10 +1,12 @@
 """The results of many fits."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 
+@dataclass(frozen=True, eq=False)
 class Fits:
     """Many fits, as arrays with one entry for each. It unpacks to its parameters.
 
@@ -22,27 +24,15 @@ class Fits:
         key_name: What `to_dict` calls the keys, unless they are records, whose fields have names.
     """
 
-    def __init__(
-        self,
-        params: dict[str, np.ndarray],
-        outputs: dict[str, np.ndarray],
-        stderr: dict[str, np.ndarray],
-        rss: np.ndarray,
-        r_squared: np.ndarray,
-        n: np.ndarray,
-        ok: np.ndarray,
-        keys: np.ndarray | None = None,
-        key_name: str = "key",
-    ) -> None:
-        self.params = params
-        self.outputs = outputs
-        self.stderr = stderr
-        self.rss = rss
-        self.r_squared = r_squared
-        self.n = n
-        self.ok = ok
-        self.keys = keys
-        self.key_name = key_name
+    params: dict[str, np.ndarray]
+    outputs: dict[str, np.ndarray]
+    stderr: dict[str, np.ndarray]
+    rss: np.ndarray
+    r_squared: np.ndarray
+    n: np.ndarray
+    ok: np.ndarray
+    keys: np.ndarray | None = None
+    key_name: str = "key"
 
     def to_dict(self) -> dict[str, np.ndarray]:
         """Return flat columns for any data frame: the keys, `a`, `a_stderr`, ..., `rss`, `r_squared`, `n` and `ok`.
@@ -62,10 +52,6 @@ class Fits:
 
     def __iter__(self) -> Iterator[np.ndarray]:
         return iter(self.params.values())
-
-    def __repr__(self) -> str:
-        shown = (f"{name}={value!r}" for name, value in vars(self).items())
-        return f"Fits({', '.join(shown)})"
 
 
 def distinct_names(names: list[str]) -> list[str]:
