@@ -32,7 +32,7 @@ MAX_DPI = 1200
 _PIXELS_PER_INCH = 96  # in CSS
 _POINTS_PER_INCH = 72  # the unit in which Matplotlib draws SVG
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # so that the same plot gives the same bytes
-_RENDERING = threading.Lock()  # Matplotlib reads the SVG options from its global settings
+_RENDERING = threading.Lock()  # Matplotlib reads some of our options from its global settings
 
 
 class _NotebookFigure(Figure):
@@ -114,7 +114,10 @@ def save_figure(
 
 
 def embed(figure: Figure, description: str) -> str:
-    """Return the figure as one line of HTML. What is black takes the colour of the page's text, light or dark."""
+    """Return the figure as one line of HTML. What is black takes the colour of the page's text, light or dark.
+
+    The figure keeps the layout that it gets here, so draw a new one for any other use.
+    """
     set_plain_text(figure)
     _fix_layout_for_svg(figure)
     document = _rendered(figure, "svg", dpi=150, transparent=True).decode()
@@ -136,7 +139,7 @@ def _fix_layout_for_svg(figure: Figure) -> None:
         figure.set_dpi(_POINTS_PER_INCH)
         with _drawing():
             engine.execute(figure)
-        figure.set_layout_engine(None)
+            figure.set_layout_engine(None)
 
 
 def _rendered(figure: Figure, kind: str, dpi: float, transparent: bool | None = None) -> bytes:
@@ -150,7 +153,9 @@ def _rendered(figure: Figure, kind: str, dpi: float, transparent: bool | None = 
 @contextmanager
 def _drawing() -> Iterator[None]:
     """Give Matplotlib our settings, and silence it on missing glyphs, of which `save_figure` tells."""
-    settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "fitproof"})
-    with _RENDERING, settings, warnings.catch_warnings():
+    for_svg = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "fitproof"})
+    # Under either default, a figure that has given up its layout engine would get another, and be laid out again.
+    no_default_layout = matplotlib.rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False})
+    with _RENDERING, for_svg, no_default_layout, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         yield
