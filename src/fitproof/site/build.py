@@ -73,8 +73,7 @@ def render(project: Project, note: Note, progress: Progress, index: str = "index
             beside = page_downloads(path, page, solver_source(derivations[name]))
         pages[path] = offering(page, entry.title or name, beside, all_solvers=True)
         downloads |= beside
-        if entry.data is not None:  # which may be large, and is held by figures that only the collector can free
-            gc.collect(0)
+        gc.collect(0)  # what this model left behind, since `build` has turned the collector off
 
     with speaking(project.lang):
         navigation: Navigation = [{overview_label(): index}, *pages]
