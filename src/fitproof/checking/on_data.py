@@ -17,7 +17,7 @@ from fitproof.model import Model
 DataValue: TypeAlias = fmpq | NDArray[np.object_] | fmpq_mat  # a number, a column of them, or a matrix
 
 _SPARE_POINTS = 2  # beyond the number of parameters, so that the residuals are not zero
-_MANY_TERMS = 8
+_MANY_TERMS = 8  # from this many on, columns are added as a product of matrices
 _SEEDED_RANGE = 10**6  # so wide that nothing vanishes by chance
 
 

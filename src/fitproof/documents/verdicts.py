@@ -9,12 +9,12 @@ from fitproof.claims.kernel.scope import NoiseModel
 from fitproof.claims.language import ClaimLanguage
 from fitproof.claims.notation.meanings import FREE_MARK
 from fitproof.claims.verdict import Verdict, VerdictStatus, column_text
-from fitproof.documents.attempts import ORDERINGS, Attempt
+from fitproof.documents.attempts import Attempt
 from fitproof.documents.findings import FindingStatus
 from fitproof.documents.steering import Supposition
 from fitproof.documents.symbols import COLUMN_MARK
 from fitproof.errors import ModelError
-from fitproof.expr.claims import ClaimStatistic, Equality, Relation, StatisticCall
+from fitproof.expr.claims import ClaimStatistic, Equality, Inequality, Relation, StatisticCall
 from fitproof.expr.nodes import ZERO, Name
 from fitproof.expr.sharing import SharedParts
 from fitproof.words import listed
@@ -66,7 +66,8 @@ class Referee:
         model = attempt.question.stretch.model
         left, right = map(self._parts.of, relation.sides)
         relation = replace(relation, left=left, right=right)
-        key = id(model), id(left), id(right), ORDERINGS.get(attempt.question.sign), assumptions
+        ordering = relation.ordering if isinstance(relation, Inequality) else None
+        key = id(model), id(left), id(right), ordering, assumptions  # equal sides are one object, which `_parts` keeps
         if key not in self._known:
             names = dict.fromkeys(
                 name for each in (relation, *assumptions) for side in each.sides for name in side.names

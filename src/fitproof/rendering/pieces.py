@@ -131,7 +131,7 @@ def joined(segments: Sequence[Segment]) -> Segment:
     if len(segments) == 1:
         return segments[0]
     texs, texts, widths, depths, starts, have_words = zip(*segments, strict=True)
-    return Segment("".join(texs), beside(texts), sum(widths), depths[0], starts[0], any(have_words))
+    return Segment("".join(texs), beside(texts), sum(widths), depths[0], starts[0], has_word=any(have_words))
 
 
 def beside(texts: Sequence[str]) -> str:

@@ -26,6 +26,7 @@ STYLE = {"assets/site.css": Path(__file__).with_name("material.css").read_text("
 
 _SEARCH_SCRIPT = "assets/search.js"
 _SEARCH_INDEX = "search/search_index"
+# Displayed formulas and plots whole, and the bare tags of highlighted code and of inline MathML.
 _WITHOUT_WORDS = re.compile(r'(?s)<math display="block">.*?</math>|<svg .*?</svg>|</?(?:span|m[a-z]+)\b[^>]*>')
 _THEME = {
     "name": "material",

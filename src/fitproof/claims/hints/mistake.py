@@ -96,8 +96,9 @@ class Mistake:
 
     def centred_data(self, names: Sequence[str]) -> Iterator[Data]:
         """Yield the counterexample and some other data, with these variables moved to a plain mean of 0."""
-        for data in filter(None, map(in_fractions, (self.data, self._unremarkable_data()))):
-            yield {**data, **{name: _centred(data[name]) for name in names}}
+        for data in (self.data, self._unremarkable_data()):
+            if fractions := in_fractions(data):
+                yield {**fractions, **{name: _centred(fractions[name]) for name in names}}
 
     def _unremarkable_data(self) -> Data:
         """A counterexample is full of zeros and ones, on which many formulas agree."""

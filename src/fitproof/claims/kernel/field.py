@@ -73,10 +73,9 @@ class PolynomialKey:
     polynomial: fmpq_mpoly
 
     def __hash__(self) -> int:
-        polynomial = self.polynomial
-        return (
-            1 if polynomial.is_one() else hash((len(polynomial), polynomial.degrees()))
-        )  # the degrees are slow to get
+        if self.polynomial.is_one():  # as most denominators are, and the degrees are slow to get
+            return 1
+        return hash((len(self.polynomial), self.polynomial.degrees()))
 
 
 class FunctionField:
@@ -172,7 +171,7 @@ def _height_bits(polynomial: fmpq_mpoly) -> int:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class RationalFunction:
-    """A quotient of two polynomials, whose denominator is known not to be zero."""
+    """A quotient of two polynomials in lowest terms. Its denominator is monic, and is known not to be zero."""
 
     field: FunctionField
     numerator: fmpq_mpoly

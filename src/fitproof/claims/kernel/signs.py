@@ -87,7 +87,7 @@ class SignKnowledge(ABC):
         self._factored: dict[RationalFunction, _Factored] = {}
         self._products: dict[PolynomialKey, _Product] = {}
         self._factors: dict[PolynomialKey, _Factor] = {}
-        self._generators: dict[int, _Factor] = {}  # those of the factors, by their index
+        self._generators: dict[int, _Factor] = {}  # the factors that are a single generator, by its index
         self._learnt = 0  # how often a factor has gained a sign, or been found not to be zero
         self._reviewed = _Reviewed()
 
