@@ -146,7 +146,7 @@ class CInterface:
             "/* Unless the status is 0, each parameter is NaN. */\nenum {\n" + "\n".join(statuses) + "\n};",
             f"typedef struct {{\n    {real} hi, lo;\n}} {name}_pair;",
             "/* The exponents of a column's values, which tell how large a typical one is. */\n"
-            f"typedef struct {{\n    uint32_t count, total, largest;\n}} {name}_sizes;",
+            f"typedef struct {{\n    uint32_t count, total, smallest, largest;\n}} {name}_sizes;",
             "/* All that is kept of the points, however many they are. */\ntypedef struct {\n"
             + "\n".join([*members, "    int status;", f"}} {name}_sums;"]),
             f"/* Start with no points. */\n{self.init};",

@@ -237,18 +237,22 @@ PAIR_INLINE void note_size(${name}_sizes *sizes, $real value)
     uint${width}_t bits;
     memcpy(&bits, &value, sizeof bits);
     if (value != 0 && sizes->count < 1000000) {
-        /* The largest so far is kept out of the total. */
         const uint32_t exponent = (uint32_t)(bits << 1 >> $bits);
-        sizes->total += exponent < sizes->largest ? exponent : sizes->largest;
-        sizes->largest = exponent < sizes->largest ? sizes->largest : exponent;
+        if (sizes->count == 0 || exponent < sizes->smallest)
+            sizes->smallest = exponent;
+        if (exponent > sizes->largest)
+            sizes->largest = exponent;
+        sizes->total += exponent;
         sizes->count++;
     }
 }
 
-/* Return about the geometric mean of the values noted but the largest, which a few far ones hardly change. */
+/* Return about the geometric mean of the values noted. It leaves out the largest, which may be a far point, and the
+   smallest, which may be what rounding has left of a 0. */
 PAIR_INLINE $real typical_size(${name}_sizes sizes)
 {
-    const uint${width}_t exponent = sizes.count > 1 ? sizes.total / (sizes.count - 1) : sizes.largest;
+    const uint32_t between = sizes.total - sizes.smallest - sizes.largest;
+    const uint${width}_t exponent = sizes.count > 2 ? between / (sizes.count - 2) : sizes.smallest;
     const uint${width}_t bits = exponent << ($bits - 1);
     $real size;
     memcpy(&size, &bits, sizeof size);

@@ -62,7 +62,7 @@ class CSource:
         for member in self.interface.plain_members:
             lines.append(f"sums->{self.spell(member)} = {self.spell(member) if member in self.model.constants else 0};")
         for member in map(self.interface.sizes_member, self.interface.sized_columns):
-            lines += [f"sums->{member}.{field} = 0;" for field in ("count", "total", "largest")]
+            lines += [f"sums->{member}.{field} = 0;" for field in ("count", "total", "smallest", "largest")]
         lines.append(f"sums->status = {self.name}_OK;")
         if self.model.constants:
             lines += self._fault_if(self._not_finite(self.model.constants), "NOT_FINITE")

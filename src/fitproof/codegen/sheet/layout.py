@@ -152,8 +152,8 @@ class SheetLayout:
             last = f"mean size of {column.name}"
             line(LineKind.STEP, last, self._mean_size(column, None), f"about the mean of |{column.name}|, without 0")
             for name in (f"trimmed size of {column.name}", str(column.typical)):
-                value = self._mean_size(column, f"2*{self.in_fit.spell(last)}")
-                line(LineKind.STEP, name, value, "the same, without the values above twice the last line")
+                value = self._mean_size(column, self.in_fit.spell(last))
+                line(LineKind.STEP, name, value, "the same, without values above twice the last line, if half remain")
                 last = name
 
         lines.append(FitLine(LineKind.HEADING, f"Least-squares fit of {model.left} = {model.right}"))
@@ -192,14 +192,17 @@ class SheetLayout:
             line(LineKind.STEP, f"digits {place}", self._digits_test(test), f"{test.error} ≤ {test.limit}")
         return lines
 
-    def _mean_size(self, column: ShiftedColumn, limit: str | None) -> str:
-        """Return the mean of the sizes above 0, up to any limit.
+    def _mean_size(self, column: ShiftedColumn, last: str | None) -> str:
+        """Return the mean of the sizes above 0, up to twice any last mean.
 
-        It counts one value too many, so that of two values the far one is above twice the mean.
+        It counts one value too many, so that of two values the far one is above twice the mean. The last mean stands if
+        fewer than half of all values would be left, since those may be only what rounding has left of a 0.
         """
         sizes = self.column_range(_size_of(column))
-        kept = f"ISNUMBER({sizes})*({sizes}>0)" + (f"*({sizes}<={limit})" if limit else "")
-        return f"MAX(SUMPRODUCT({sizes},{kept})/(SUMPRODUCT({kept})+1),1E-300)"
+        positive = f"ISNUMBER({sizes})*({sizes}>0)"
+        kept = f"{positive}*({sizes}<=2*{last})" if last else positive
+        mean = f"MAX(SUMPRODUCT({sizes},{kept})/(SUMPRODUCT({kept})+1),1E-300)"
+        return f"IF(2*SUMPRODUCT({kept})<SUMPRODUCT({positive}),{last},{mean})" if last else mean
 
     def _mean(self, name: str) -> str:
         values = self.column_range(name)

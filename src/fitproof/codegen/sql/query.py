@@ -154,11 +154,13 @@ class _Query:
     def _trimmed_mean(self, column: ShiftedColumn, number: int) -> str:
         """Take the mean size again, without the values above twice the last mean, which are at most half.
 
-        Each mean counts one value too many, so that of two values the far one is left out.
+        Each mean counts one value too many, so that of two values the far one is left out. The last mean stands if
+        fewer than half of all values would be left, since those may be only what rounding has left of a 0.
         """
-        name = self.writer.spell(column.name)
-        is_kept = f"abs({name}) <= 2*{self._typical(column, number - 1)} AND {name} <> 0"
-        mean = f"sum(abs({name})) FILTER (WHERE {is_kept})/(count(*) FILTER (WHERE {is_kept}) + 1)"
+        name, last = self.writer.spell(column.name), self._typical(column, number - 1)
+        kept = f"FILTER (WHERE abs({name}) <= 2*{last} AND {name} <> 0)"
+        trimmed = f"sum(abs({name})) {kept}/(count(*) {kept} + 1)"
+        mean = f"CASE WHEN 2*count(*) {kept} < count(NULLIF({name}, 0)) THEN max({last}) ELSE {trimmed} END"
         if number == len(self.plan.passes):
             mean = f"COALESCE({mean}, 0) + {_LEAST_TYPICAL}*max({self.writer.spell(str(column.scale))})"
         return f"{mean} AS {self._typical(column, number)}"
