@@ -7,6 +7,7 @@ from typing import Any
 
 from fitproof.errors import ModelError, RoleError
 from fitproof.expr.nodes import ONE, TWO, ZERO, Multiply, Power, Reciprocal, difference
+from fitproof.expr.parser import parse_equation
 from fitproof.model import checks
 from fitproof.model.arguments import (
     OneOrMore,
@@ -103,6 +104,8 @@ class Model(ParsedModel):
         self._drop_noise(given_params, headers, is_latex)
         if is_latex or self.noise:
             equation = f"{self.left} = {self.right}"
+            if "--" in equation or "-(-" in equation:  # read again, as on loading a fit, these signs group differently
+                self.left, self.right = parse_equation(equation)
         self.equation = " ".join(equation.split())
         with offering_linear_model():
             self._settle_roles(given_params, headers)
