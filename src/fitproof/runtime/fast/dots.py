@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .compiler import address_of, inner
+from .compiler import address_of, inner, subroutine
 from .lanes import (
     BYTES,
     Lanes,
@@ -33,9 +33,11 @@ _TOGETHER = 3  # dot products in one loop
 # first one's exponent.
 FIRSTS, COUNTS, EXPONENTS = range(3)
 
-# A job is a dot product that waits its turn, as four 64-bit integers: the addresses of two planes and of a long
-# integer, and the bit there to add at. These are their offsets in bytes, and the size of a job.
-_LEFT, _RIGHT, _TOTAL, _BIT, JOB = range(0, 40, 8)
+# A job is a dot product that is taken in each block, as seven 64-bit integers: the addresses of two planes and of a
+# long integer, the bit there to add at, and what waits to be added, in units of 2**_HIGH, 2**_LOW and 1. These are
+# their offsets in bytes, and the size of a job.
+_LEFT, _RIGHT, _TOTAL, _BIT, _HIGHS, _LOWS, _ONES, JOB = range(0, 64, 8)
+BLOCKS_A_DEPOSIT = 64  # each adds less than 2**56 to what waits
 
 DotSums: TypeAlias = tuple[Lanes, Lanes, Lanes]  # a double-double's high and low part, and the sum modulo 2**63
 
@@ -61,15 +63,25 @@ def _step(sums: DotSums, left: int, right: int) -> DotSums:
 
 
 @inner
-def _finish(sums: DotSums, total: int, bit: int) -> None:
-    """Add the one integer that fits both sums of a dot product to a long integer."""
+def _finish(sums: DotSums, job: int) -> None:
+    """Add the one integer that fits both sums of a dot product to what waits in its job."""
     high_lanes, low_lanes, wrapped = sums
     high = integer_sum(to_integers((high_lanes - _START) * 2.0**-_HIGH))
     low = integer_sum(to_integers(rint(low_lanes * 2.0**-_LOW)))
-    _deposit(total, bit + _HIGH, high)
-    _deposit(total, bit + _LOW, low)
     missing = integer_sum(wrapped) - ((low & 127) << _LOW)  # modulo 2**63, where the other bits count for nothing
-    _deposit(total, bit, (missing << 1) >> 1)  # the shifts make it signed
+    missing = (missing << 1) >> 1  # the shifts make it signed
+    store_word(job + _HIGHS, load_word(job + _HIGHS) + high)
+    store_word(job + _LOWS, load_word(job + _LOWS) + low + (missing >> _LOW))
+    store_word(job + _ONES, load_word(job + _ONES) + (missing & (2**_LOW - 1)))
+
+
+@subroutine
+def deposit_jobs(jobs: int, count: int) -> None:
+    """Add what waits in each job to its long integer."""
+    for job in range(jobs, jobs + count * JOB, JOB):
+        for part, unit in ((_HIGHS, _HIGH), (_LOWS, _LOW), (_ONES, 0)):
+            _deposit(load_word(job + _TOTAL), load_word(job + _BIT) + unit, load_word(job + part))
+            store_word(job + part, 0)
 
 
 @inner
@@ -91,9 +103,9 @@ def _dots(jobs: int, size: int, ahead: int, also: int, slowness: int) -> None:
             s0, s1, s2 = _step(s0, a0 + at, b0 + at), _step(s1, a1 + at, b1 + at), _step(s2, a2 + at, b2 + at)
             prefetch(ahead + (at >> (1 + slowness)))
             prefetch(also + (at >> (1 + slowness)))
-    _finish(s0, load_word(job0 + _TOTAL), load_word(job0 + _BIT))
-    _finish(s1, load_word(job1 + _TOTAL), load_word(job1 + _BIT))
-    _finish(s2, load_word(job2 + _TOTAL), load_word(job2 + _BIT))
+    _finish(s0, job0)
+    _finish(s1, job1)
+    _finish(s2, job2)
 
 
 @inner
@@ -117,9 +129,10 @@ def most_jobs(pairs: np.ndarray, nodes: np.ndarray) -> int:
 def list_jobs(
     pairs: np.ndarray, nodes: np.ndarray, origin: int, totals: np.ndarray, jobs: int
 ) -> tuple[int, int, int, int]:
-    """Write a job for every two planes of each pair. The pairs with node 0, which is all ones, must come first.
+    """Write a job for every two planes of each pair. Their room is all 0.
 
-    Return the number of their jobs and of the others, and the lowest and the highest bit that any adds at.
+    The pairs with node 0, which is all ones, must come first. Return the number of their jobs and of the others, and
+    the lowest and the highest bit that any adds at.
     """
     listed = with_ones = 0
     lowest = highest = origin
@@ -147,7 +160,7 @@ def run_jobs(jobs: int, with_ones: int, others: int, size: int, ahead: np.ndarra
     """Do the jobs on one block, and meanwhile fetch each column's next block from its address in `ahead`."""
     for job in range(jobs, jobs + with_ones * JOB, JOB):  # a plane has its own sum
         sums = load_word(job + _LEFT) + SUMS
-        _finish((spread(_START), load(sums), load(sums + BYTES)), load_word(job + _TOTAL), load_word(job + _BIT))
+        _finish((spread(_START), load(sums), load(sums + BYTES)), job)
     width, calls = len(ahead), others // _TOGETHER
     pace = 1 if calls > width else 2  # columns fetched in one call
     slowness = 1 if calls >= 2 * width else 0  # or else half a column, to spread the traffic

@@ -10,7 +10,7 @@ from ..inputs.decimals import Values
 from ..inputs.reading import FLOAT, INTEGER
 from ..sums.totals import ProductPlan, Totals
 from .compiler import address_of, inner, kernel
-from .dots import COUNTS, EXPONENTS, FIRSTS, JOB, list_jobs, most_jobs, run_jobs
+from .dots import BLOCKS_A_DEPOSIT, COUNTS, EXPONENTS, FIRSTS, JOB, deposit_jobs, list_jobs, most_jobs, run_jobs
 from .lanes import BYTES, WIDTH, load_word, store, store_word
 from .planes import BITS, MOST_PLANES, REACH, ROWS, STEP, cut_column, multiply
 
@@ -190,7 +190,10 @@ def _accumulate(
                 _stage(source, stride, length, size, stage)
                 source = stage
             integers = sources[c, 2] != 0
-            count, exponent, least, most = cut_column(source, integers, size, firsts[c + 1], exponents[c + 1], stage)
+            later = ahead[c] + ROWS * stride  # asking for each block twice, here and in `run_jobs`, proves quicker
+            count, exponent, least, most = cut_column(
+                source, integers, size, firsts[c + 1], exponents[c + 1], stage, later
+            )
             if count < 0:
                 return np.empty((0, 0), np.uint32), -1
             counts[c + 1], exponents[c + 1] = count, exponent
@@ -207,12 +210,16 @@ def _accumulate(
             exponents[node] = exponents[a] + exponents[b] + (2 - first) * BITS
 
         # Take the dot products. Most blocks have the same planes as the one before, and so the same jobs.
-        if not _same(nodes, nodes_of_jobs):
+        is_new = not _same(nodes, nodes_of_jobs)
+        if is_new or start % (BLOCKS_A_DEPOSIT * ROWS) == 0:
+            deposit_jobs(address_of(jobs), with_ones + others)
+        if is_new:
             nodes_of_jobs = nodes.copy()
-            jobs = np.empty(most_jobs(pairs, nodes) * JOB, np.uint8)
+            jobs = np.zeros(most_jobs(pairs, nodes) * JOB, np.uint8)
             with_ones, others, low_bit, high_bit = list_jobs(pairs, nodes, origin, totals, address_of(jobs))
             lowest, highest = min(lowest, low_bit), max(highest, high_bit)
         run_jobs(address_of(jobs), with_ones, others, size, ahead)
+    deposit_jobs(address_of(jobs), with_ones + others)
     totals[0] = 0
     totals[0, origin >> 5] = rows
     high = (highest >> 5) + 9

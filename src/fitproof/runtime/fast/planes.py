@@ -22,6 +22,7 @@ from .lanes import (
     load_integers,
     load_word,
     nonzero,
+    prefetch,
     rint,
     spread,
     store,
@@ -93,7 +94,7 @@ def _fetch(address: int, integers: bool) -> Lanes:
 
 
 @inner
-def _cut(source: int, integers: bool, size: int, target: int, exponent: int) -> tuple[bool, float, float]:
+def _cut(source: int, integers: bool, size: int, target: int, exponent: int, later: int) -> tuple[bool, float, float]:
     """Round to a plane that weighs 2**exponent. Return whether anything is left over, and the extreme values."""
     scale, weight = _power(-exponent), _power(exponent)
     rests = spread(0.0)
@@ -101,6 +102,7 @@ def _cut(source: int, integers: bool, size: int, target: int, exponent: int) -> 
     sums = rests, rests
     for at in range(0, size, BYTES):
         value = _fetch(source + at, integers)
+        prefetch(later + at)
         whole = rint(value * scale)
         sums = _put(target + 2 * at, whole, sums)
         least = where(below(value, least), value, least)
@@ -112,13 +114,13 @@ def _cut(source: int, integers: bool, size: int, target: int, exponent: int) -> 
 
 @inner
 def cut_column(
-    source: int, integers: bool, size: int, target: int, exponent: int, spare: int
+    source: int, integers: bool, size: int, target: int, exponent: int, spare: int, later: int
 ) -> tuple[int, int, float, float]:
     """Return the number of planes, or -1; the first one's exponent; and the least and the greatest value.
 
-    The last block's `exponent` is tried first.
+    The last block's `exponent` is tried first. Meanwhile a block of input is fetched from the address `later`.
     """
-    more, least, most = _cut(source, integers, size, target, exponent)
+    more, least, most = _cut(source, integers, size, target, exponent, later)
     peak = max(-least, most)
     if integers and peak >= 2.0**53:  # too long for one float
         for at in range(0, size, 8):
@@ -133,7 +135,7 @@ def cut_column(
         exponent = math.frexp(peak)[1] + 1 - TOP
         if not abs(exponent) < REACH - MOST_PLANES * BITS:
             return -1, 0, least, most
-        more, _, _ = _cut(source, integers, size, target, exponent)
+        more, _, _ = _cut(source, integers, size, target, exponent, later)
     count = 1
     while more:
         if count == MOST_PLANES:
@@ -143,7 +145,7 @@ def cut_column(
             store(spare + at, fma(load(target + 2 * at), -weight, _fetch(source + at, integers)))
         source, integers = spare, False  # go on with what is left over
         target += STEP
-        more, _, _ = _cut(source, integers, size, target, exponent - count * BITS)
+        more, _, _ = _cut(source, integers, size, target, exponent - count * BITS, later)
         count += 1
     return count, exponent, least, most
 
