@@ -49,7 +49,7 @@ def test_a_ball_holds_every_result_of_its_operands(operation):
         if attempt % 4 == 0:  # cancellation
             registers[1, 0] = registers[0, 0] * rng.choice([-1, 1], replay.LANES)
             registers[1, 1] = registers[0, 1] * rng.uniform(-1, 1, replay.LANES)
-        replay.run(np.array([[operation, 2, 0, 1]]), registers, replay.LANES)
+        replay.run(np.array([[operation, 2, 0, 1]]), 0, registers, replay.LANES)
         for balls in registers.transpose(2, 0, 1):
             if np.isfinite(balls).all():
                 a, b, (high, low, radius) = ([Fraction(value) for value in ball] for ball in balls)

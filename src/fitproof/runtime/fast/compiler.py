@@ -1,13 +1,18 @@
 """How kernels are compiled, and cached where that is possible."""
 
+import gc
 import hashlib
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core.base import BaseContext
+from numba.extending import intrinsic
 
 Compiled = TypeVar("Compiled", bound=Callable[..., object])  # it is called just as the function in Python would be
 
@@ -33,10 +38,18 @@ def subroutine(function: Compiled) -> Compiled:
     return _njit(function, **_INNER | {"forceinline": False})
 
 
-@inner
-def address_of(array: np.ndarray) -> int:
-    """Return where an array starts, as a signed integer: Numba would add an unsigned one to others as floats."""
-    return int(np.int64(array.ctypes.data))
+@intrinsic
+def _address_of(_typing: object, kind: types.Array) -> tuple[object, Callable[..., ir.Value]]:
+    """Tell Numba how to find where an array starts."""
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, _signature: object, arguments: list[ir.Value]) -> ir.Value:
+        return builder.ptrtoint(context.make_array(kind)(context, builder, arguments[0]).data, ir.IntType(64))
+
+    return types.int64(kind), emit
+
+
+# It is a signed integer: Numba would add an unsigned one to others as floats.
+address_of = cast("Callable[[np.ndarray], int]", _address_of)
 
 
 def kernel(signature: str, allocates: bool = True, calls_python: bool = False) -> Callable[[Compiled], Compiled]:
@@ -46,6 +59,7 @@ def kernel(signature: str, allocates: bool = True, calls_python: bool = False) -
     """
     options = _OPTIONS | {"_nrt": allocates, "nogil": not calls_python}
 
+    @_without_collecting_garbage()
     def compile_now(function: Compiled) -> Compiled:
         function.__qualname__ += f"_{_VERSION}"
         try:
@@ -54,6 +68,18 @@ def kernel(signature: str, allocates: bool = True, calls_python: bool = False) -
             return _njit(signature, **options)(function)
 
     return compile_now
+
+
+@contextmanager
+def _without_collecting_garbage() -> Iterator[None]:
+    """Pause the collector, whose searches of Numba's many objects would take a seventh of the compiling."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _cached(function: Compiled, signature: str, options: Mapping[str, object]) -> Compiled:

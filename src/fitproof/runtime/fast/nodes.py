@@ -10,7 +10,7 @@ import numpy as np
 
 from .balls import TINY, UP, Ball, U, add, multiply, negative, two_sum
 from .columns import ADDRESS, IS_INTEGER, ROW_STRIDE, START_STRIDE, fetch
-from .compiler import address_of, inner, subroutine
+from .compiler import inner, subroutine
 from .lanes import (
     BYTES,
     Lanes,
@@ -21,7 +21,6 @@ from .lanes import (
     fma,
     largest,
     load,
-    load_integers,
     prefetch,
     rint,
     spread,
@@ -97,21 +96,20 @@ def _keep(at: int, ball: Ball, profile: Profile) -> Profile:
 @subroutine
 def fill(
     nodes: int, columns: np.ndarray, products: np.ndarray, stale: np.ndarray,
-    starts: np.ndarray, lengths: np.ndarray, direction: int, first: int, rows: int,
+    starts: Lanes, lengths: Lanes, direction: int, first: int, rows: int,
 ) -> None:  # fmt: skip
     """Compute the stale nodes on some rows of each lane's range, from its row `first` on. Beyond its end they are 0.
 
     Even an empty range must start at a row that exists.
     """
     zero = spread(0.0)
-    ends = load_integers(address_of(lengths))
-    in_all_lanes = max(0, min(rows, int(-largest(-ends)) - first))
+    in_all_lanes = max(0, min(rows, int(-largest(-lengths)) - first))
     for c in range(len(columns)):
         if not stale[c + 1]:
             continue
         node, stride = nodes + (c + 1) * NODE, direction * columns[c, ROW_STRIDE]
         is_integer = columns[c, IS_INTEGER] != 0
-        addresses = _addresses(columns, c, load_integers(address_of(starts)))
+        addresses = _addresses(columns, c, starts)
         anchors = load_balls(node + ANCHORS)
         profile = zero, zero, zero
         ahead = int(largest(addresses)) + rows * BYTES  # where later fits' rows lie, if they follow these
@@ -120,7 +118,7 @@ def fill(
             value = fetch(addresses, (first + row) * stride, is_integer)
             profile = _keep(node + row * BALLS, _less_anchors(value, anchors, is_integer), profile)
         for row in range(in_all_lanes, rows):
-            present = below(float(first + row), ends)
+            present = below(float(first + row), lengths)
             high, low = fetch(addresses + where(present, float((first + row) * stride), 0.0), 0, is_integer)
             value = where(present, high, anchors[0]), where(present, low, anchors[1])
             profile = _keep(node + row * BALLS, _less_anchors(value, anchors, is_integer), profile)

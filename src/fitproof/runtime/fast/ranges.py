@@ -11,11 +11,23 @@ import numpy as np
 
 from .balls import add
 from .compiler import address_of, inner, kernel
-from .lanes import BYTES, WIDTH, from_integers, gather, load, load_integers, load_word, store, store_word, to_integers
+from .lanes import (
+    BYTES,
+    WIDTH,
+    from_integers,
+    gather,
+    largest,
+    load,
+    load_integers,
+    load_word,
+    store,
+    store_word,
+    to_integers,
+)
 from .nodes import ANCHORS, BALLS, NODE, ROWS, add_products, add_running, fill, load_balls, set_anchors, start_ones
-from .replay import LANES, put, register_at, run, write_results
+from .replay import LANES, PART, put, register_at, run, write_results
 
-# The rows of the kernel's table of lanes.
+# The rows of the kernel's table of lanes, each of which takes `PART` bytes.
 _FIRST, _LATER_FITS, _CORE, _CORE_ROWS, _BACK, _BACK_ROWS, _ON, _ON_ROWS, _BACK_AT, _ON_AT, _WAITING = range(11)
 TABLE_SHAPE = _WAITING + 1, LANES
 
@@ -55,11 +67,12 @@ def _choose_runs(
 @inner
 def _choose_single_fits(lanes: np.ndarray, starts: np.ndarray, ends: np.ndarray, fits: np.ndarray, place: int) -> int:
     """The same for eight fits that are each a run. Lanes that are stored together are quicker to load again."""
+    table = address_of(lanes)
     offsets = load_integers(address_of(fits) + 8 * place) * 8.0
     firsts, lasts = gather(offsets, address_of(starts)), gather(offsets, address_of(ends))
-    store(address_of(lanes[_CORE]), firsts)
-    store(address_of(lanes[_CORE_ROWS]), to_integers(from_integers(lasts, -1) - from_integers(firsts, -1)))
-    store(address_of(lanes[_LATER_FITS]), 0.0)
+    store(table + _CORE * PART, firsts)
+    store(table + _CORE_ROWS * PART, to_integers(from_integers(lasts, -1) - from_integers(firsts, -1)))
+    store(table + _LATER_FITS * PART, 0.0)
     return place + WIDTH
 
 
@@ -70,25 +83,16 @@ def _of_fit(array: np.ndarray, fits: np.ndarray, place: int) -> int:
 
 
 @inner
-def _most(values: np.ndarray) -> int:
-    """Return the largest of eight counts."""
-    most = 0
-    for lane in range(WIDTH):
-        most = max(most, values[lane])
-    return most
-
-
-@inner
-def _row_of(table: int, rows: np.ndarray, size: int, spare: int) -> int:
-    """Return the address of a row of sums that holds, in each lane, that lane's row of a table."""
+def _row_of(table: int, rows: int, size: int, spare: int) -> int:
+    """Return the address of a row of sums that holds, in each lane, the row of a table whose number is at `rows`."""
+    first = load_word(rows)
     alike = True
-    for lane in range(1, WIDTH):
-        alike &= rows[lane] == rows[0]
+    for lane in range(8, BYTES, 8):
+        alike &= load_word(rows + lane) == first
     if alike:
-        return table + rows[0] * size
-    for lane in range(WIDTH):
-        for at in range(8 * lane, size, BYTES):
-            store_word(spare + at, load_word(table + rows[lane] * size + at))
+        return table + first * size
+    for at in range(0, size, 8):
+        store_word(spare + at, load_word(table + load_word(rows + at % BYTES) * size + at))
     return spare
 
 
@@ -111,13 +115,13 @@ def in_balls(
     first `steady_steps`. `every` is true for each node, and `lanes` and `found` are room to work in.
     """
     width, size = len(columns), len(pairs) * BALLS
-    nodes = address_of(memory)
+    nodes, table = address_of(memory), address_of(lanes)
     spare = nodes + len(varying) * NODE
     backward = spare + 2 * size
     forward = backward + (reach + 1) * size
     start_ones(nodes)
     waiting = lanes[_WAITING]  # the fits whose sums are in the registers
-    place = filled = first_step = 0
+    place = filled = first_step = int(np.int64(0))  # with a literal 0, Numba would compile what it is passed to twice
     while place < len(fits):
         stale = varying if place else every
         are_single = reach == 0 and place + WIDTH <= len(fits)
@@ -126,32 +130,23 @@ def in_balls(
             place = _choose_single_fits(lanes, starts, ends, fits, place)
         else:
             place = _choose_runs(lanes, starts, ends, fits, place, reach)
-        cores, core_rows = load_integers(address_of(lanes[_CORE])), load_integers(address_of(lanes[_CORE_ROWS]))
+        cores, core_rows = load_integers(table + _CORE * PART), load_integers(table + _CORE_ROWS * PART)
         for c in range(width):
             if shifted[c] and stale[c + 1]:
                 set_anchors(nodes + (c + 1) * NODE, columns, c, cores, core_rows)
         for part in range(_CORE, _ON + 1 if reach else _CORE + 1, 2):
-            longest = _most(lanes[part + 1])
+            firsts, lengths = load_integers(table + part * PART), load_integers(table + (part + 1) * PART)
+            longest = int(largest(lengths))
             kept = stale if longest <= ROWS else every  # only one block of a node is kept
             for first in range(0, longest, ROWS):
                 rows = min(ROWS, longest - first)
-                fill(
-                    nodes,
-                    columns,
-                    products,
-                    kept,
-                    lanes[part],
-                    lanes[part + 1],
-                    -1 if part == _BACK else 1,
-                    first,
-                    rows,
-                )
+                fill(nodes, columns, products, kept, firsts, lengths, -1 if part == _BACK else 1, first, rows)
                 if part == _CORE:
                     add_products(nodes, pairs, stale, rows, forward, first == 0)
                 else:
                     add_running(nodes, pairs, rows, (backward if part == _BACK else forward) + first * size)
 
-        turns = _most(lanes[_LATER_FITS]) + 1
+        turns = int(largest(load_integers(table + _LATER_FITS * PART))) + 1
         for turn in range(turns):
             for lane in range(0 if are_single else WIDTH):
                 mine = lanes[_FIRST, lane] + min(turn, lanes[_LATER_FITS, lane])
@@ -161,12 +156,12 @@ def in_balls(
                     lanes[_ON_AT, lane] = _of_fit(ends, fits, mine) - lanes[_CORE, lane] - lanes[_CORE_ROWS, lane]
             counts = core_rows
             if reach:
-                back = _row_of(backward, lanes[_BACK_AT], size, spare)
-                on = _row_of(forward, lanes[_ON_AT], size, spare + size)
+                back = _row_of(backward, table + _BACK_AT * PART, size, spare)
+                on = _row_of(forward, table + _ON_AT * PART, size, spare + size)
                 for k in range(len(pairs)):
                     total = add(load_balls(back + k * BALLS), load_balls(on + k * BALLS))
                     put(register_at(registers, k + 1) + 8 * filled, total)
-                counts = counts + load_integers(address_of(lanes[_BACK_AT])) + load_integers(address_of(lanes[_ON_AT]))
+                counts = counts + load_integers(table + _BACK_AT * PART) + load_integers(table + _ON_AT * PART)
             else:
                 for k in range(len(pairs)):
                     put(register_at(registers, k + 1) + 8 * filled, load_balls(forward + k * BALLS))
@@ -176,6 +171,6 @@ def in_balls(
                 put(register_at(registers, len(pairs) + 1 + c) + 8 * filled, anchors)
             filled += WIDTH
             if filled == LANES or (place == len(fits) and turn == turns - 1):
-                run(code[first_step:], registers, filled)
+                run(code, first_step, registers, filled)
                 write_results(registers, results, roundings, waiting[:filled], found, values, status)
                 filled, first_step = 0, steady_steps

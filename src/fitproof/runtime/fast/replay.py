@@ -51,10 +51,10 @@ def register_at(registers: np.ndarray, register: int) -> int:
     return address_of(registers) + register * _REGISTER
 
 
-@kernel("void(int64[:, ::1], float64[:, :, ::1], int64)", allocates=False)
-def run(code: np.ndarray, registers: np.ndarray, lanes: int) -> None:
-    """Run a recorded program in the first few lanes."""
-    for step in range(len(code)):
+@kernel("void(int64[:, ::1], int64, float64[:, :, ::1], int64)", allocates=False)
+def run(code: np.ndarray, first_step: int, registers: np.ndarray, lanes: int) -> None:
+    """Run a recorded program from some step on, in the first few lanes."""
+    for step in range(first_step, len(code)):
         operation = code[step, 0]
         target = register_at(registers, code[step, 1])
         left, right = register_at(registers, code[step, 2]), register_at(registers, code[step, 3])
