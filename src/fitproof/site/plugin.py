@@ -1,5 +1,7 @@
 """The MkDocs plugin: `plugins: [fitproof]` turns each fenced `fitproof` block into a checked derivation."""
 
+import atexit
+import gc
 import logging
 from collections.abc import Callable
 from pathlib import Path
@@ -53,6 +55,7 @@ class FitproofPlugin(BasePlugin):
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         """MkDocs keeps a plugin from one rebuild to the next only if it has this method."""
+        atexit.register(gc.freeze)  # or Python would search SymPy and Matplotlib for garbage on its way out
 
     def on_config(self, config: MkDocsConfig) -> None:
         config.markdown_extensions.append(self._blocks)
