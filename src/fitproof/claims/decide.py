@@ -27,6 +27,7 @@ from fitproof.claims.search.proving import find_proof, plan_for
 from fitproof.claims.sides import fitted_side
 from fitproof.claims.verdict import ShownSides, Verdict, VerdictStatus, column_text
 from fitproof.claims.wording import condition_texts, reason_text, value_text, where_defined
+from fitproof.collector import collector_paused
 from fitproof.expr.balls import working_precision
 from fitproof.expr.claims import Equality
 
@@ -60,7 +61,7 @@ def decide(
     # that took the two locks in opposite orders would wait for each other.
     _ = problem.model.baseline
     try:
-        with working_precision(PRECISION + 2 * bits):
+        with working_precision(PRECISION + 2 * bits), collector_paused():
             verdict = _decide(problem, text, share, with_hints=with_hints)
     except NoExpansion as obstacle:
         verdict = _undecided(problem, text, NoFormula(obstacle.fault, obstacle.subject))

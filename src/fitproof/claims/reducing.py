@@ -10,12 +10,14 @@ from fitproof.claims.kernel.problem import ClaimProblem
 from fitproof.claims.kernel.prover import cases
 from fitproof.claims.kernel.sampling import NoExpansion
 from fitproof.claims.parser import parse_claim_expression
+from fitproof.collector import collector_paused
 from fitproof.expr.claims import ClaimExpression, Equality
 
 SECONDS = 0.2  # of processor time
 MAX_SOLVED = 4  # parameters; with more, no closed form is short enough
 
 
+@collector_paused()
 def reduced(problem: ClaimProblem) -> ClaimExpression | None:
     """Return what the sides of an equation both come to, if that is one formula, and short enough to print."""
 

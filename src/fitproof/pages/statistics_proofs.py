@@ -12,6 +12,7 @@ from fitproof.claims.kernel.sampling import NoExpansion
 from fitproof.claims.kernel.scope import NoiseModel
 from fitproof.claims.language import ClaimLanguage
 from fitproof.claims.search.proving import find_proof
+from fitproof.collector import collector_paused
 from fitproof.derivation import Record, Role, StepName
 from fitproof.derivation.facts import NoiseFacts
 from fitproof.expr.claims import ClaimExpression, Equality
@@ -52,6 +53,7 @@ def evidence_for(record: Record) -> Checked:
     return _EVIDENCE[record]
 
 
+@collector_paused()
 def unproved_among(record: Record, printed: list[Statement]) -> list[Statement]:
     """Hand the equalities to the kernel, a matrix entry by entry, and return those that it does not prove."""
     sigma = record.step(StepName.NOISE).facts_as(NoiseFacts).sigma

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from fitproof.api.deriving import derive
 from fitproof.codegen import package_files, solver_source
+from fitproof.collector import collector_paused
 from fitproof.pages.html_page import HtmlPage
 from fitproof.pages.messages import speaking
 from fitproof.pages.site import overview_label, studies_label
@@ -46,15 +47,10 @@ def build(project: Project, folder: Path, note: Note, progress: Progress) -> Non
 @contextmanager
 def _garbage_collected_by_hand() -> Iterator[None]:
     """Pages and modules are kept to the end, and Python would spend a sixth of the time on searching them again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
+    with collector_paused():
         yield
-    finally:
         gc.freeze()  # with the next line, this makes all objects old, and so spares a search of them at once
         gc.unfreeze()
-        if was_enabled:
-            gc.enable()
 
 
 def render(project: Project, note: Note, progress: Progress, index: str = "index.md") -> RenderedProject:
