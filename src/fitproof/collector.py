@@ -9,7 +9,8 @@ from contextlib import contextmanager
 def collector_paused() -> Iterator[None]:
     """Run a block, or a function, with no automatic collection.
 
-    In a process that holds many objects, one collection takes tenths of a second, and would use up a time limit.
+    In a process that holds many objects, one collection takes tenths of a second. That is longer than most
+    derivations take, and would use up a time limit.
     """
     was_enabled = gc.isenabled()
     gc.disable()

@@ -16,6 +16,7 @@ from flint import fmpq, fmpq_mat
 
 from fitproof.checking.for_all_data import ForAllData
 from fitproof.checking.on_data import DataValue, OnData, OnRepeatedRows, as_number
+from fitproof.collector import collector_paused
 from fitproof.derivation.record import Equation, Record
 from fitproof.errors import CheckError
 from fitproof.expr.formulas import Derivative, Formula, Gradient, Matrix
@@ -25,6 +26,7 @@ from fitproof.model.sides import check_split
 __all__ = ["CheckError", "check", "check_identities", "check_on_data"]
 
 
+@collector_paused()
 def check(record: Record) -> None:
     """Raise a CheckError unless every step holds both ways."""
     check_split(record.model)

@@ -2,6 +2,7 @@
 
 import sympy
 
+from fitproof.collector import collector_paused
 from fitproof.derivation import writing
 from fitproof.derivation.centred import CentredProblem
 from fitproof.derivation.centring import centring_step, covariances_step, means_step
@@ -20,6 +21,7 @@ from fitproof.derivation.uniqueness import uniqueness_step
 from fitproof.model import Model
 
 
+@collector_paused()
 def derive_steps(model: Model) -> Record:
     """Derive the least-squares fit of a model. The result has not been checked."""
     letters = UnusedLetters((*model.params, *model.variables, *model.constants, *model.outputs))
