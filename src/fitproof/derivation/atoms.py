@@ -7,6 +7,7 @@ An atom is an unknown, a sum, or a piece of the model that a textbook would not 
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple, assert_never
 
 import sympy
@@ -68,6 +69,9 @@ class Atoms:
         self.algebra = Algebra(model)
         self._atoms: dict[str, Atom] = {}
         self._in_sympy: dict[str, sympy.Expr] = {}
+        # What has been written down. Steps that share a tree are quicker to write, and to check.
+        self._terms: dict[tuple[Monomial, Fraction], Formula] = {}
+        self._formulas: dict[tuple[tuple[Monomial, Fraction], ...], Formula] = {}
 
     def __getitem__(self, key: str) -> Atom:
         return self._atoms[key]
@@ -81,10 +85,16 @@ class Atoms:
     def discard(self, key: str) -> None:
         """Forget an atom, if there is one, so that its key can be given another kind."""
         self._atoms.pop(key, None)
+        self._forget_writing()
 
     def print_as(self, key: str, letter: Formula, rank: AtomRank) -> None:
         """From now on write a letter for an atom, at this place in a product."""
         self._atoms[key] = replace(self[key], formula=letter, rank=rank)
+        self._forget_writing()
+
+    def _forget_writing(self) -> None:
+        self._terms.clear()
+        self._formulas.clear()
 
     def varies(self, key: str) -> bool:
         """Tell whether an atom changes from point to point."""
@@ -145,15 +155,22 @@ class Atoms:
 
     def term(self, monomial: Monomial, coefficient: Fraction = Fraction(1)) -> Formula:
         """Write one term down: the number, then the atoms by rank."""
-        powers = dict(monomial)
-        ordered = sorted(powers, key=lambda key: self[key].rank)
-        factors = [build.power(self[key].formula, powers[key]) for key in ordered]
-        return build.mul(_coefficient(coefficient), *factors)
+        written = self._terms.get((monomial, coefficient))
+        if written is None:
+            powers = dict(monomial)
+            ordered = sorted(powers, key=lambda key: self[key].rank)
+            factors = [build.power(self[key].formula, powers[key]) for key in ordered]
+            written = self._terms[monomial, coefficient] = build.mul(_coefficient(coefficient), *factors)
+        return written
 
     def formula(self, polynomial: Polynomial) -> Formula:
         """Write a polynomial down, with its terms in textbook order."""
-        ordered = sorted(polynomial, key=lambda monomial: self._term_rank(monomial, polynomial[monomial]))
-        return build.add(*(self.term(monomial, polynomial[monomial]) for monomial in ordered))
+        terms = tuple(polynomial.items())
+        written = self._formulas.get(terms)
+        if written is None:
+            ordered = sorted(terms, key=lambda term: self._term_rank(*term))
+            written = self._formulas[terms] = build.add(*(self.term(*term) for term in ordered))
+        return written
 
     def in_sympy(self, polynomial: Polynomial) -> sympy.Expr:
         """Return a polynomial in sums and constants in the algebra's symbols, where brackets are multiplied out."""
@@ -188,6 +205,7 @@ class Atoms:
         )
 
 
+@lru_cache(maxsize=256)
 def _coefficient(value: Fraction) -> Formula:
     """Write a number down, keeping 9.81 a decimal and 1/2 a fraction."""
     is_decimal = 10 ** value.denominator.bit_length() % value.denominator == 0

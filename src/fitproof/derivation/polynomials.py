@@ -6,7 +6,7 @@ them to a `SympyRing` for as long as it takes to differentiate or to find a dete
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import sympy
@@ -95,12 +95,18 @@ class Quotient(NamedTuple):
         )
 
 
+@lru_cache(maxsize=64)
+def _ring_of(symbols: int) -> PolyRing:
+    """Return a ring with so many symbols, whose names never show. SymPy compiles code for each that it makes."""
+    return PolyRing(sympy.symbols(f"x:{symbols}"), sympy.QQ)
+
+
 class SympyRing:
     """SymPy's ring of polynomials over some atoms."""
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._keys = sorted(set(keys)) or ["unused"]  # SymPy has no ring without a symbol
-        self._ring = PolyRing([sympy.Symbol(key) for key in self._keys], sympy.QQ)
+        self._ring = _ring_of(len(self._keys))
 
     def element(self, polynomial: Polynomial) -> PolyElement:
         """Hand a polynomial to SymPy."""
