@@ -33,6 +33,11 @@ def inner(function: Compiled) -> Compiled:
     return _njit(function, **_INNER)
 
 
+def pasted(function: Compiled) -> Compiled:
+    """Mark a function with only one call. Numba pastes it in there, which spares compiling it twice."""
+    return _njit(function, inline="always", **_INNER)
+
+
 def subroutine(function: Compiled) -> Compiled:
     """Compile a function that only other kernels call, once for all of them."""
     return _njit(function, **_INNER | {"forceinline": False})

@@ -10,7 +10,7 @@ import numpy as np
 
 from .balls import TINY, UP, Ball, U, add, multiply, negative, two_sum
 from .columns import ADDRESS, IS_INTEGER, ROW_STRIDE, START_STRIDE, fetch
-from .compiler import inner, subroutine
+from .compiler import inner, pasted
 from .lanes import (
     BYTES,
     Lanes,
@@ -59,7 +59,7 @@ def _addresses(columns: np.ndarray, column: int, starts: Lanes) -> Lanes:
     return starts * float(columns[column, START_STRIDE]) + float(columns[column, ADDRESS])
 
 
-@inner
+@pasted
 def set_anchors(node: int, columns: np.ndarray, column: int, starts: Lanes, lengths: Lanes) -> None:
     """Of the first, middle and last value of each lane's range, take the one that lies between the others."""
     is_integer = columns[column, IS_INTEGER] != 0
@@ -93,7 +93,7 @@ def _keep(at: int, ball: Ball, profile: Profile) -> Profile:
     return where(below(most, size), size, most), radii + radius, rough
 
 
-@subroutine
+@pasted
 def fill(
     nodes: int, columns: np.ndarray, products: np.ndarray, stale: np.ndarray,
     starts: Lanes, lengths: Lanes, direction: int, first: int, rows: int,
@@ -133,7 +133,7 @@ def fill(
             store_balls(node + _PROFILE, profile)
 
 
-@inner
+@pasted
 def _doubt(left: int, right: int, rows: int) -> Lanes:
     """Bound what the radii, the low parts and underflow do to a dot product, beyond the roundings of its sum."""
     a_largest, a_radii, a_rough = load_balls(left + _PROFILE)
@@ -143,7 +143,7 @@ def _doubt(left: int, right: int, rows: int) -> Lanes:
     return where(is_plain | equal(a_largest + a_radii, 0.0) | equal(b_largest + b_radii, 0.0), 0.0, doubt)
 
 
-@subroutine
+@pasted
 def add_products(nodes: int, pairs: np.ndarray, stale: np.ndarray, rows: int, totals: int, afresh: bool) -> None:
     """Add the dot product of each pair of nodes, of which one is stale, to its total or else to 0.
 
@@ -180,7 +180,7 @@ def add_products(nodes: int, pairs: np.ndarray, stale: np.ndarray, rows: int, to
             doubt = spread(0.0)
 
 
-@subroutine
+@pasted
 def add_running(nodes: int, pairs: np.ndarray, rows: int, table: int) -> None:
     """Write, after the sums in the table's first row, what they are after each further row."""
     size = len(pairs) * BALLS
@@ -193,7 +193,7 @@ def add_running(nodes: int, pairs: np.ndarray, rows: int, table: int) -> None:
             store_balls(at + size, add(load_balls(at), term))
 
 
-@inner
+@pasted
 def start_ones(nodes: int) -> None:
     """Give node 0, which is all ones, its profile."""
     store(nodes + _PROFILE, 1.0)

@@ -10,7 +10,7 @@ The program's inputs are the sums, then the anchors.
 import numpy as np
 
 from .balls import add
-from .compiler import address_of, inner, kernel
+from .compiler import address_of, inner, kernel, pasted
 from .lanes import (
     BYTES,
     WIDTH,
@@ -37,7 +37,7 @@ def memory_needed(nodes: int, sums: int, reach: int) -> int:
     return nodes * NODE + 2 * (reach + 2) * sums * BALLS
 
 
-@inner
+@pasted
 def _choose_runs(
     lanes: np.ndarray, starts: np.ndarray, ends: np.ndarray, fits: np.ndarray, place: int, reach: int
 ) -> int:
@@ -64,7 +64,7 @@ def _choose_runs(
     return place
 
 
-@inner
+@pasted
 def _choose_single_fits(lanes: np.ndarray, starts: np.ndarray, ends: np.ndarray, fits: np.ndarray, place: int) -> int:
     """The same for eight fits that are each a run. Lanes that are stored together are quicker to load again."""
     table = address_of(lanes)

@@ -21,7 +21,7 @@ from .balls import (
     negative,
     rounds_to_high,
 )
-from .compiler import address_of, inner, kernel
+from .compiler import address_of, inner, kernel, pasted
 from .lanes import BYTES, WIDTH, LaneFlags, Lanes, load, load_word, prefetch, spread, sqrt, store, store_word, where
 from .tape import ADD, MULTIPLY, SUBTRACT
 
@@ -72,7 +72,7 @@ def run(code: np.ndarray, first_step: int, registers: np.ndarray, lanes: int) ->
                 put(target + at, divide(get(left + at), get(right + at)))
 
 
-@inner
+@pasted
 def _rounded(ball: Ball, rounding: int) -> tuple[Lanes, LaneFlags]:
     """Return the float that is wanted of a ball, and whether the ball is narrow enough to settle it."""
     high, low, radius = ball
