@@ -10,11 +10,13 @@ from numba.core.typing import Signature
 
 from .. import acceleration
 from .compiler import address_of, inner, kernel
-from .lanes import load_byte, load_word
+from .lanes import load_byte, load_word, prefetch
 
 _FIRST_SLOTS = 2**15  # of a hash table, which is at most half full
 _ROWS_PER_THREAD = 2**17
 _SAMPLE = 1024  # rows that show whether equal texts are separate objects
+_TYPE = object.__basicsize__ - 8  # where an object keeps the address of its type: last in the header that all share
+_AHEAD = 16  # rows by which an object is fetched before it is read
 _MIX = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
 
 
@@ -23,8 +25,6 @@ def _c_function(name: str, signature: Signature) -> Callable[..., int]:
     return cast(Callable[..., int], types.ExternalFunction(name, signature))
 
 
-_type_of = _c_function("PyObject_Type", types.intp(types.intp))
-_release = _c_function("Py_DecRef", types.void(types.intp))
 _utf8_of = _c_function("PyUnicode_AsUTF8AndSize", types.intp(types.intp, types.intp))
 _clear_error = _c_function("PyErr_Clear", types.void())
 
@@ -140,11 +140,7 @@ def _number(address: int, stride: int, size: int, table: np.ndarray, first_rows:
 @inner
 def _text_of(key: int, text_type: int, size_address: int) -> int:
     """Return where the UTF-8 of a plain `str` lies, and store its size. Return 0 for any other object."""
-    if not key:
-        return 0
-    kind = _type_of(key)
-    _release(kind)
-    if kind != text_type:
+    if not key or load_word(key + _TYPE) != text_type:
         return 0
     text = _utf8_of(key, size_address)
     if not text:  # it holds half of a surrogate pair
@@ -162,6 +158,7 @@ def _number_texts(
     count = 0
     for row in range(len(places)):
         entry = address + row * stride
+        prefetch(load_word(address + min(row + _AHEAD, len(places) - 1) * stride) + _TYPE)
         key = _text_of(load_word(entry), text_type, address_of(found_size))
         size = found_size[0] if key else -1
         key, length = (key, size) if key else (entry, 8)
