@@ -62,6 +62,13 @@ def test_short_keys_and_many_keys(engine, monkeypatch, kind, distinct, rows):
     assert_grouped(mean.fit_groups(y, by=keys), keys.tolist(), y)
 
 
+def test_shuffled_groups_of_strided_and_read_only_columns(engine):
+    matrix = np.random.default_rng(0).integers(-300, 300, (3000, 2))
+    for y in (matrix[::-1, 0], matrix.astype(float)[:, 1]):
+        y.flags.writeable = False
+        assert_grouped(mean.fit_groups(y, by=matrix[:, 1] % 7), (matrix[:, 1] % 7).tolist(), y)
+
+
 def test_whole_keys_with_gaps_between_them(engine):
     y = np.random.default_rng(0).integers(-300, 300, 3000)
     assert_grouped(mean.fit_groups(y, by=y * 3), (y * 3).tolist(), y)

@@ -15,7 +15,7 @@ from .inputs.containers import in_memory
 from .inputs.decimals import Decimals, RowIndex
 from .inputs.grouping import group
 from .inputs.pairing import check_pairing
-from .inputs.reading import Column, InputColumn, paired, read, read_flat, same_length
+from .inputs.reading import FLOAT, INTEGER, Column, InputColumn, paired, read, read_flat, same_length
 from .results.fits import Fits
 from .solving.batches import LONG_FOR_BALLS, result_count, settle_matrices, solve_ranges
 from .solving.integer_batches import counts_before, seconds_for_fits
@@ -242,7 +242,7 @@ def _solve_chunk(
     """Fill in the results of some fits. Return the number of rows that counted in each, and which have an answer."""
     ranges = division.ranges(fits.start, fits.stop)
     try:
-        screened = screen(problem, [column.take(ranges.rows) for column in table], omit)
+        screened = screen(problem, [_taken(column, ranges.rows) for column in table], omit)
     except FitError as error:
         raise error.about(ranges.row_name(error.row or 0)) from None
     starts, ends = ranges.starts, ranges.ends
@@ -271,6 +271,15 @@ def _solve_chunk(
             )
             results[:, again] = anew
     return counted, ok
+
+
+def _taken(column: InputColumn, rows: RowIndex) -> InputColumn:
+    """Return some rows of a column, by the kernel if they are scattered over a plain array."""
+    values, kernels = column.values, acceleration.kernels()
+    is_plain = isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype in (FLOAT, INTEGER)
+    if kernels and isinstance(rows, np.ndarray) and is_plain and column.masked is None:
+        return InputColumn(kernels.gather_rows(values, rows), None, column.roundoff)
+    return column.take(rows)
 
 
 def _finer_roundoffs(

@@ -12,6 +12,7 @@ _MODULES = {  # of the functions of `solving.kernels.Kernels`, and of those that
     "distinct_rows": ".keys",
     "exact_sums": ".exact",
     "fill_product": ".curves",
+    "gather_rows": ".gathering",
     "settle": ".batch",
     "settle_exactly": ".long_batch",
 }
